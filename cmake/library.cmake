@@ -1,0 +1,46 @@
+# Declares Ingot's libraries, and enforces which folders each may include.
+
+# Each folder is visible through its own include directory, which holds one link to it. A target
+# that does not link a folder's library therefore cannot include its headers.
+function(ingot_expose_folder target scope folder)
+  set(root ${PROJECT_BINARY_DIR}/include/${folder})
+  file(MAKE_DIRECTORY ${root})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${root}/${folder} SYMBOLIC)
+  target_include_directories(${target} ${scope} ${root})
+endfunction()
+
+# MLIR's core headers cost 8 s a file without this.
+add_library(ingot_pch OBJECT ${PROJECT_SOURCE_DIR}/cmake/pch.cc)
+target_link_libraries(ingot_pch PRIVATE ingot_mlir)
+target_precompile_headers(ingot_pch PRIVATE ${PROJECT_SOURCE_DIR}/cmake/pch.h)
+
+function(ingot_use_mlir target)
+  target_link_libraries(${target} PUBLIC ingot_mlir)
+  target_precompile_headers(${target} REUSE_FROM ingot_pch)
+endfunction()
+
+# ingot_library(NAME [MLIR] SOURCES ... USES ...)
+function(ingot_library name)
+  cmake_parse_arguments(ARG "MLIR" "" "SOURCES;USES" ${ARGN})
+  add_library(${name} STATIC ${ARG_SOURCES})
+  file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  string(REGEX MATCH "^[^/]+" folder ${path})
+  ingot_expose_folder(${name} PUBLIC ${folder})
+  target_link_libraries(${name} PUBLIC ${ARG_USES})
+  if(ARG_MLIR)
+    ingot_use_mlir(${name})
+  endif()
+endfunction()
+
+# ingot_test(NAME [MLIR] SOURCES ... USES ...): a GoogleTest program that CTest runs.
+function(ingot_test name)
+  cmake_parse_arguments(ARG "MLIR" "" "SOURCES;USES" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+  ingot_expose_folder(${name} PRIVATE test)
+  target_link_libraries(${name} PRIVATE ${ARG_USES} GTest::gtest_main)
+  if(ARG_MLIR)
+    ingot_use_mlir(${name})
+  endif()
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()

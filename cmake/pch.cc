@@ -1,0 +1,4 @@
+/*!
+ * \file pch.cc
+ * \brief Gives the precompiled header a target to belong to.
+ */

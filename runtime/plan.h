@@ -1,0 +1,91 @@
+/*!
+ * \file plan.h
+ * \brief Everything in a compiled graph, as plain data: what a `.ingot` file holds.
+ */
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "runtime/dtype.h"
+
+namespace ingot::runtime {
+
+/*! \brief The position of a value in `Plan::sizeProgram`. */
+using SizeId = uint32_t;
+
+/*! \brief One instruction of the straight-line program that computes sizes for a call. */
+struct SizeOp {
+  enum class Kind : uint8_t { kConstant, kSymbol, kAdd, kMul, kFloorDiv, kMod, kMin, kMax };
+  Kind kind = Kind::kConstant;
+  int64_t a = 0;  //!< The constant, a position in `Plan::symbols`, or an earlier SizeId.
+  int64_t b = 0;  //!< An earlier SizeId. Division and remainder by zero give zero.
+};
+
+/*! \brief A condition on the sizes that every call must meet. */
+struct Requirement {
+  enum class Kind : uint8_t { kEqual, kAtMost };
+  Kind kind = Kind::kEqual;
+  SizeId left = 0;
+  SizeId right = 0;
+  std::string message;  //!< Names the op and what it needs; the runtime adds the sizes given.
+};
+
+/*! \brief An input or an output. Each symbol is, alone, an extent of at least one input. */
+struct TensorSpec {
+  std::string name;
+  DType dtype = DType::kFloat32;
+  std::vector<SizeId> shape;
+  int32_t updates = -1;  //!< For an output that lives in an input's buffer, that input.
+  int64_t indexLimit = -1;  //!< For an input of indices, a SizeId that they must stay below.
+};
+
+/*! \brief Memory that temporaries share one after another: as large as the largest of them. */
+struct WorkspaceSlot {
+  std::vector<SizeId> bytes;
+};
+
+/*! \brief Where a kernel's argument lives. */
+struct BufferRef {
+  enum class Space : uint8_t { kInput, kOutput, kWorkspace };
+  Space space = Space::kInput;
+  uint32_t index = 0;
+};
+
+/*! \brief One parallel loop over tasks. It starts when the phase before it has finished. */
+struct Phase {
+  uint64_t entry = 0;  //!< The offset of an `abi::Entry` in `Plan::code`.
+  SizeId tasks = 0;
+};
+
+/*! \brief One fused kernel. */
+struct Launch {
+  std::string name;
+  std::string skeleton;
+  std::vector<std::string> ops;  //!< The source ops that it computes.
+  std::vector<BufferRef> buffers;
+  std::vector<Phase> phases;
+  SizeId scratchBytes = 0;  //!< For each thread.
+  SizeId bytesRead = 0;     //!< Each operand once.
+  SizeId bytesWritten = 0;
+  SizeId operations = 0;
+  double predictedMicros = 0;  //!< With dynamic sizes, at the size that the estimator assumes.
+};
+
+/*! \brief A compiled graph. */
+struct Plan {
+  std::string name;
+  std::string cpu;                    //!< LLVM's name of the processor compiled for.
+  std::vector<std::string> features;  //!< LLVM's names of the features that the code may use.
+  std::vector<std::string> symbols;
+  std::vector<SizeOp> sizeProgram;
+  std::vector<Requirement> requirements;
+  std::vector<TensorSpec> inputs;
+  std::vector<TensorSpec> outputs;
+  std::vector<WorkspaceSlot> workspace;
+  std::vector<Launch> launches;
+  std::vector<uint8_t> code;  //!< Position independent; mapped page-aligned, read and execute.
+};
+
+}  // namespace ingot::runtime
