@@ -1,0 +1,68 @@
+/*!
+ * \file file.h
+ * \brief Files that are read exactly and written whole. Every message starts with the path.
+ */
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <string>
+
+#include "runtime/status.h"
+
+namespace ingot::runtime {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const;
+};
+
+/*! \brief A regular file, read from front to back. */
+class InputFile {
+ public:
+  static Result<InputFile> open(const std::string& path);
+
+  int64_t remaining() const { return remaining_; }
+
+  /*! \brief Reads exactly `bytes`, or fails. */
+  Status read(void* into, int64_t bytes);
+
+ private:
+  InputFile() = default;
+
+  std::string path_;
+  std::unique_ptr<std::FILE, CloseFile> file_;
+  int64_t remaining_ = 0;
+};
+
+/*!
+ * \brief A file that is written under a temporary name, and vanishes unless it is committed.
+ *
+ * A device or a pipe cannot be replaced, so it is written directly.
+ */
+class StagedFile {
+ public:
+  static Result<StagedFile> create(const std::string& path);
+
+  StagedFile(StagedFile&& other) noexcept;
+  StagedFile& operator=(StagedFile&&) = delete;
+  ~StagedFile();
+
+  Status write(const void* data, int64_t bytes);
+
+  /*! \brief Ends the writing, and reports what could not be flushed. */
+  Status close();
+
+  /*! \brief Closes the file if it is open, and gives it its name. */
+  Status commit();
+
+ private:
+  StagedFile() = default;
+
+  std::string path_;
+  std::string destination_;  //!< `path_`, with links followed.
+  std::string temporary_;    //!< Empty when there is nothing to rename or remove.
+  std::unique_ptr<std::FILE, CloseFile> file_;
+};
+
+}  // namespace ingot::runtime

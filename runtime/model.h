@@ -1,0 +1,95 @@
+/*!
+ * \file model.h
+ * \brief A plan that is ready to run, and its calls.
+ */
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/executor.h"
+#include "runtime/plan.h"
+#include "runtime/status.h"
+#include "runtime/tensor.h"
+
+namespace ingot::runtime {
+
+class Frame;
+class FrameCache;
+
+/*! \brief Memory for the outputs of a call. */
+struct Outputs {
+  std::vector<TensorView> views;  //!< One for each output; an update points into its input.
+  std::vector<Shape> shapes;      //!< What `views` borrow.
+  std::vector<Buffer> buffers;
+};
+
+/*!
+ * \brief A call whose sizes and buffers are resolved, to run whole or a launch at a time.
+ *
+ * It borrows its model and the elements of its tensors, and serves one thread at a time.
+ */
+class PreparedCall {
+ public:
+  Status run(Executor& executor);
+  Status runLaunch(size_t launch, Executor& executor);
+
+  int64_t size(SizeId id) const;
+  std::span<const int64_t> symbols() const;
+
+  /*! \brief The addresses of a launch's `Launch::buffers`. */
+  std::span<void* const> buffers(size_t launch) const;
+
+ private:
+  friend class Model;
+
+  struct Recycle {
+    FrameCache* cache;
+    void operator()(Frame* frame) const;
+  };
+
+  PreparedCall(FrameCache& cache, const uint8_t* code);
+
+  std::unique_ptr<Frame, Recycle> frame_;
+  const uint8_t* code_;
+};
+
+/*!
+ * \brief A plan with its code mapped. Any number of threads may call one model at once.
+ *
+ * Tensors are passed in the plan's order. An output that updates an input is written to that
+ * input's elements, so its own view must point there or nowhere.
+ */
+class Model {
+ public:
+  /*! \brief Validates the plan, checks that this processor can run it, and maps its code. */
+  static Result<Model> create(Plan plan);
+  static Result<Model> load(const std::string& path);
+
+  Model(Model&&) noexcept;
+  Model& operator=(Model&&) noexcept;
+  ~Model();
+
+  const Plan& plan() const;
+
+  Result<std::vector<Shape>> outputShapes(std::span<const TensorView> inputs) const;
+  Result<Outputs> allocateOutputs(std::span<const TensorView> inputs) const;
+
+  Result<PreparedCall> prepare(std::span<const TensorView> inputs,
+                               std::span<const TensorView> outputs) const;
+
+  /*! \brief Prepares and runs a call. With the sizes of the call before, it allocates nothing. */
+  Status run(std::span<const TensorView> inputs, std::span<const TensorView> outputs,
+             Executor& executor) const;
+
+ private:
+  struct State;
+  explicit Model(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace ingot::runtime

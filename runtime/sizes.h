@@ -1,0 +1,31 @@
+/*!
+ * \file sizes.h
+ * \brief From the shapes of a call's inputs to every size in its plan, which must be valid.
+ */
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "runtime/plan.h"
+#include "runtime/status.h"
+#include "runtime/tensor.h"
+
+namespace ingot::runtime {
+
+/*! \brief Checks the count, types and ranks of the inputs, and reads each symbol off them. */
+Status bindSymbols(const Plan& plan, std::span<const TensorView> inputs,
+                   std::vector<int64_t>& symbols);
+
+/*! \brief The value of every SizeId. Fails on overflow or on a requirement that is not met. */
+Result<std::vector<int64_t>> evaluateSizes(const Plan& plan, std::span<const int64_t> symbols);
+
+Shape shapeOf(const TensorSpec& spec, std::span<const int64_t> sizes);
+
+/*! \brief Checks a tensor against its spec. `role` is "input" or "output". */
+Status checkTensor(std::string_view role, const TensorSpec& spec, const TensorView& given,
+                   std::span<const int64_t> sizes);
+
+}  // namespace ingot::runtime
