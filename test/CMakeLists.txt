@@ -3,3 +3,7 @@ find_package(GTest REQUIRED)
 foreach(folder runtime math dialects interpreter codegen random)
   add_subdirectory(${folder})
 endforeach()
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit --succinct --verbose
+                          ${CMAKE_CURRENT_BINARY_DIR})
