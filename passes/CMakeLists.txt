@@ -1,0 +1,3 @@
+foreach(folder expand simplify fusion)
+  add_subdirectory(${folder})
+endforeach()

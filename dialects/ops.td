@@ -1,0 +1,140 @@
+// Every op of the gk dialect but the elementwise ones.
+#ifndef INGOT_DIALECTS_OPS_TD
+#define INGOT_DIALECTS_OPS_TD
+
+include "dialects/elementwise_ops.td"
+include "mlir/IR/BuiltinAttributeInterfaces.td"
+
+// An op with one result, whose verifier checks it against the operands.
+class GK_Primitive<string mnemonic, list<Trait> traits = []> : GK_Op<mnemonic, [Pure] # traits> {
+  let results = (outs GK_Tensor:$result);
+  let hasVerifier = 1;
+}
+
+class GK_View<string mnemonic, dag attributes, string syntax>
+    : GK_Primitive<mnemonic, [DeclareOpInterfaceMethods<GK_ViewOp>]> {
+  let arguments = !con((ins GK_Tensor:$input), attributes);
+  let assemblyFormat = "$input " # syntax # " attr-dict `:` type($input) `->` type($result)";
+}
+
+def GK_ConstantOp : GK_Primitive<"constant"> {
+  let summary = "A tensor filled with one float, integer or bool of its element type";
+  let arguments = (ins TypedAttrInterface:$value);
+  let assemblyFormat = "`(` $value `)` attr-dict `:` type($result)";
+}
+
+def GK_IotaOp : GK_Primitive<"iota"> {
+  let summary = "Each element is its own position along an axis, as an `i64`";
+  let arguments = (ins I64Attr:$axis);
+  let assemblyFormat = "`axis` $axis attr-dict `:` type($result)";
+}
+
+def GK_ExtentOp : GK_Primitive<"extent"> {
+  let summary = "A tensor filled with the value of one size expression, as an `i64`";
+  let arguments = (ins GK_SizesAttr:$value);
+  let assemblyFormat = "custom<Sizes>($value) attr-dict `:` type($result)";
+}
+
+def GK_BroadcastOp : GK_View<"broadcast", (ins), ""> {
+  let summary = "Repeats the axes of extent 1, keeping the rank";
+  let description = [{ A dynamic extent that differs from the result's must be it, or 1, at run time. }];
+}
+
+def GK_ReshapeOp : GK_View<"reshape", (ins), ""> {
+  let summary = "The same elements in another shape";
+}
+
+def GK_TransposeOp : GK_View<"transpose", (ins DenseI64ArrayAttr:$permutation), "$permutation"> {
+  let summary = "Axis i of the result is axis `permutation[i]` of the operand";
+}
+
+def GK_SliceOp : GK_View<"slice", (ins GK_SizesAttr:$starts, DenseI64ArrayAttr:$steps),
+                         "`from` custom<Sizes>($starts) `by` $steps"> {
+  let summary = "Element i of each axis is element `start + i * step`; steps may be negative";
+}
+
+def GK_WindowOp : GK_View<"window", (ins I64Attr:$axis, I64Attr:$step, I64Attr:$dilation),
+                          "`axis` $axis `step` $step `dilation` $dilation"> {
+  let summary = "Replaces an axis by two: sliding windows, and the positions in each";
+  let description = [{
+    Position j of window i is element `i * step + j * dilation`. Pooling is a reduction of windows,
+    and convolution a matrix product of them.
+  }];
+}
+
+def GK_ConcatOp : GK_Primitive<"concat"> {
+  let summary = "Joins tensors along an axis; with constants, it pads";
+  let arguments = (ins Variadic<GK_Tensor>:$inputs, I64Attr:$axis);
+  let assemblyFormat = "$inputs `axis` $axis attr-dict `:` type($inputs) `->` type($result)";
+}
+
+def GK_GatherOp : GK_Primitive<"gather"> {
+  let summary = "The shape of `indices` replaces an axis; an index outside it fails the call";
+  let arguments = (ins GK_Tensor:$input, GK_IntegerTensor:$indices, I64Attr:$axis);
+  let assemblyFormat =
+      "$input `[` $indices `]` `axis` $axis attr-dict `:` functional-type(operands, results)";
+}
+
+def GK_ScatterAddOp : GK_Primitive<"scatter_add"> {
+  let summary = "Adds row i of `updates` to row `indices[i]` of `input`, in order of i";
+  let description = [{
+    `input` is [R, C], `indices` [N] and `updates` [N, C]. An index outside [0, R) fails the call.
+    16-bit floats must be widened first, so that sums are kept in float32.
+  }];
+  let arguments = (ins GK_NumberTensor:$input, GK_IntegerTensor:$indices, GK_NumberTensor:$updates);
+  let assemblyFormat =
+      "$input `[` $indices `]` `,` $updates attr-dict `:` functional-type(operands, results)";
+}
+
+def GK_ReduceOp : GK_Primitive<"reduce"> {
+  let summary = "Combines the elements along ascending `axes`, which stay with extent 1";
+  let description = [{
+    `max` and `min` keep NaN, and are the only combiners for bools. No elements give 0, 1, or the
+    lowest or the highest value of the type, which for floats is an infinity.
+  }];
+  let arguments = (ins GK_Combiner:$combiner, GK_RealTensor:$input, DenseI64ArrayAttr:$axes);
+  let assemblyFormat = "$combiner $input `over` $axes attr-dict `:` type($input) `->` type($result)";
+}
+
+def GK_ScanOp : GK_Primitive<"scan"> {
+  let summary = "Element i combines elements 0 to i along an axis";
+  let arguments = (ins GK_Combiner:$combiner, GK_NumberTensor:$input, I64Attr:$axis);
+  let assemblyFormat = "$combiner $input `axis` $axis attr-dict `:` type($input) `->` type($result)";
+}
+
+def GK_MatMulOp : GK_Primitive<"matmul"> {
+  let summary = "[B, M, K] times [B, K, N], summed in at least float32";
+  let arguments = (ins GK_NumberTensor:$lhs, GK_NumberTensor:$rhs);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` functional-type(operands, results)";
+}
+
+def GK_CompositeOp : GK_Op<"composite", [Pure]> {
+  let summary = "A named op whose meaning and result types are those of its expansion";
+  let arguments = (ins StrAttr:$callee, Variadic<GK_Tensor>:$inputs,
+                       DefaultValuedAttr<DictionaryAttr, "{}">:$options);
+  let results = (outs Variadic<GK_Tensor>:$outputs);
+  let assemblyFormat =
+      "$callee `(` $inputs `)` (`with` $options^)? attr-dict `:` functional-type($inputs, $outputs)";
+}
+
+def GK_KernelOp : GK_Op<"kernel", [Pure, IsolatedFromAbove, SingleBlock]> {
+  let summary = "Primitives that run as one launch, reading the operands and storing the results";
+  let arguments = (ins Variadic<GK_Tensor>:$inputs, OptionalAttr<GK_ScheduleAttr>:$schedule,
+                       OptionalAttr<F32Attr>:$micros);
+  let results = (outs Variadic<GK_Tensor>:$outputs);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "`(` $inputs `)` attr-dict `:` functional-type($inputs, $outputs) $region";
+  let hasRegionVerifier = 1;
+  let extraClassDeclaration = [{
+    /*! \brief The values of the body that become the results. */
+    ::mlir::OperandRange getStoredValues();
+  }];
+}
+
+def GK_YieldOp : GK_Op<"yield", [Pure, Terminator, HasParent<"KernelOp">]> {
+  let summary = "Names the values that a kernel stores";
+  let arguments = (ins Variadic<GK_Tensor>:$values);
+  let assemblyFormat = "$values attr-dict `:` type($values)";
+}
+
+#endif
