@@ -1,0 +1,78 @@
+/*!
+ * \file contract.cc
+ * \brief The pass `gk-contract`: reciprocals of constants, and fused multiply-adds.
+ */
+#include "passes/simplify/passes.h"
+#include "passes/simplify/rewriter.h"
+
+namespace ingot::passes {
+
+#define GEN_PASS_DEF_CONTRACTPASS
+#include "passes/simplify/passes.h.inc"
+
+namespace {
+
+using namespace mlir;
+using namespace simplify;
+using gk::ScalarOp;
+
+void multiplyByReciprocal(gk::DivOp op) {
+  std::optional<APFloat> divisor = floatConstantOf(op.getRhs());
+  if (!divisor || isNarrowFloat(gk::elementOf(op))) return;
+  APFloat one = APFloat::getOne(divisor->getSemantics());
+  APFloat reciprocal = one / *divisor;
+  // A factor above 1 that was rounded up could overflow where the quotient does not.
+  if (abs(*divisor) < one || !reciprocal.isNormal()) return;
+  Rewriter rewriter(op);
+  Value factor = rewriter.fill(op.getType(), reciprocal);
+  replace(op, rewriter.compute(ScalarOp::Mul, {op.getLhs(), factor}));
+}
+
+gk::MulOp productUsedOnce(Value value) {
+  return value.hasOneUse() ? value.getDefiningOp<gk::MulOp>() : gk::MulOp();
+}
+
+Value negate(Value value, Rewriter& rewriter) {
+  std::optional<APFloat> constant = floatConstantOf(value);
+  return constant ? rewriter.fill(value.getType(), -*constant)
+                  : rewriter.compute(ScalarOp::Neg, value);
+}
+
+void contractSum(Operation* op) {
+  if (!gk::isFloat(gk::elementOf(op->getResult(0)))) return;
+  gk::MulOp left = productUsedOnce(op->getOperand(0));
+  gk::MulOp product = left ? left : productUsedOnce(op->getOperand(1));
+  if (!product) return;
+
+  // The result stands for both source ops.
+  op->setLoc(FusedLoc::get(op->getContext(), {op->getLoc(), product.getLoc()}));
+  Rewriter rewriter(op);
+  Value a = product.getLhs();
+  Value b = product.getRhs();
+  Value addend = op->getOperand(left ? 1 : 0);
+  if (isa<gk::SubOp>(op)) {
+    Value& factor = constantOf(b) ? b : a;
+    Value& negated = left ? addend : factor;
+    negated = negate(negated, rewriter);
+  }
+  replace(op, rewriter.compute(ScalarOp::Fma, {a, b, addend}));
+  product.erase();
+}
+
+struct ContractPass : passes::impl::ContractPassBase<ContractPass> {
+  void runOnOperation() override {
+    for (Block& block : getOperation()) {
+      for (Operation& op : llvm::make_early_inc_range(block)) {
+        if (auto division = dyn_cast<gk::DivOp>(op)) {
+          multiplyByReciprocal(division);
+        } else if (isa<gk::AddOp, gk::SubOp>(op)) {
+          contractSum(&op);
+        }
+      }
+      eraseDeadOps(block);
+    }
+  }
+};
+
+}  // namespace
+}  // namespace ingot::passes
