@@ -37,7 +37,7 @@ struct TensorSpec {
   std::string name;
   DType dtype = DType::kFloat32;
   std::vector<SizeId> shape;
-  int32_t updates = -1;  //!< For an output that lives in an input's buffer, that input.
+  int32_t updates = -1;     //!< For an output that lives in an input's buffer, that input.
   int64_t indexLimit = -1;  //!< For an input of indices, a SizeId that they must stay below.
 };
 

@@ -1,0 +1,137 @@
+/*!
+ * \file frame.cc
+ * \brief Binds a call's tensors to the buffers that its kernels name.
+ */
+#include "runtime/frame.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/abi.h"
+#include "runtime/sizes.h"
+
+namespace ingot::runtime {
+namespace {
+
+Status checkData(const char* role, const TensorSpec& spec, const TensorView& given) {
+  if (given.data != nullptr || given.elements() == 0) return {};
+  return failure(role, " '", spec.name, "' has no buffer");
+}
+
+void* nonNull(void* data) {
+  alignas(abi::kAlignment) static std::array<std::byte, abi::kAlignment> placeholder;
+  return data != nullptr ? data : placeholder.data();
+}
+
+}  // namespace
+
+Frame::Frame(const Plan& plan) : plan_(plan), workspace_(plan.workspace.size()) {
+  for (const Launch& launch : plan.launches) tables_.emplace_back(launch.buffers.size());
+}
+
+Status Frame::bindSizes(std::span<const TensorView> inputs) {
+  if (Status bound = bindSymbols(plan_, inputs, givenSymbols_); !bound.ok()) return bound;
+  if (!evaluated_ || givenSymbols_ != symbols_) {
+    Result<std::vector<int64_t>> sizes = evaluateSizes(plan_, givenSymbols_);
+    if (!sizes.ok()) return sizes.status();
+    if (Status status = checkOutputShapes(*sizes); !status.ok()) return status;
+    sizes_ = std::move(*sizes);
+    symbols_ = givenSymbols_;
+    evaluated_ = true;
+  }
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (Status status = checkTensor("input", plan_.inputs[i], inputs[i], sizes_); !status.ok()) {
+      return status;
+    }
+  }
+  return {};
+}
+
+Status Frame::checkOutputShapes(std::span<const int64_t> sizes) const {
+  for (const TensorSpec& output : plan_.outputs) {
+    Result<int64_t> bytes = countBytes(output.dtype, shapeOf(output, sizes));
+    if (!bytes.ok()) return failure("output '", output.name, "': ", bytes.message());
+    if (output.updates < 0) continue;
+    const TensorSpec& input = plan_.inputs[output.updates];
+    Result<int64_t> room = countBytes(input.dtype, shapeOf(input, sizes));
+    if (!room.ok() || *bytes > *room) {
+      return failure("output '", output.name, "' of shape ", formatShape(shapeOf(output, sizes)),
+                     " does not fit in input '", input.name, "' of shape ",
+                     formatShape(shapeOf(input, sizes)));
+    }
+  }
+  return {};
+}
+
+Status Frame::checkOutput(const TensorSpec& spec, const TensorView& given,
+                          std::span<const TensorView> inputs) const {
+  if (spec.updates >= 0) {
+    if (given.data == nullptr || given.data == inputs[spec.updates].data) return {};
+    return failure("output '", spec.name, "' lives in input '", plan_.inputs[spec.updates].name,
+                   "' and cannot have a buffer of its own");
+  }
+  if (Status status = checkTensor("output", spec, given, sizes_); !status.ok()) return status;
+  return checkData("output", spec, given);
+}
+
+Status Frame::growWorkspace() {
+  for (size_t slot = 0; slot < workspace_.size(); ++slot) {
+    int64_t bytes = 0;
+    for (SizeId id : plan_.workspace[slot].bytes) bytes = std::max(bytes, sizes_[id]);
+    if (Status grown = workspace_[slot].reserve(bytes); !grown.ok()) {
+      return failure("workspace: ", grown.message());
+    }
+  }
+  return {};
+}
+
+void* Frame::addressOf(BufferRef buffer, std::span<const TensorView> inputs,
+                       std::span<const TensorView> outputs) const {
+  if (buffer.space == BufferRef::Space::kWorkspace) return workspace_[buffer.index].data();
+  if (buffer.space == BufferRef::Space::kInput) return inputs[buffer.index].data;
+  int32_t updates = plan_.outputs[buffer.index].updates;
+  return updates >= 0 ? inputs[updates].data : outputs[buffer.index].data;
+}
+
+Status Frame::bindBuffers(std::span<const TensorView> inputs, std::span<const TensorView> outputs) {
+  if (outputs.size() != plan_.outputs.size()) {
+    return failure("got ", outputs.size(), " outputs, expected ", plan_.outputs.size());
+  }
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (Status status = checkData("input", plan_.inputs[i], inputs[i]); !status.ok()) return status;
+  }
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (Status status = checkOutput(plan_.outputs[i], outputs[i], inputs); !status.ok()) {
+      return status;
+    }
+  }
+  if (Status grown = growWorkspace(); !grown.ok()) return grown;
+  for (size_t i = 0; i < tables_.size(); ++i) {
+    std::ranges::transform(plan_.launches[i].buffers, tables_[i].begin(), [&](BufferRef buffer) {
+      return nonNull(addressOf(buffer, inputs, outputs));
+    });
+  }
+  return {};
+}
+
+FrameCache::~FrameCache() {
+  for (std::atomic<Frame*>& slot : idle_) delete slot.load();
+}
+
+std::unique_ptr<Frame> FrameCache::take() {
+  for (std::atomic<Frame*>& slot : idle_) {
+    if (slot.load(std::memory_order_relaxed) == nullptr) continue;
+    if (Frame* frame = slot.exchange(nullptr)) return std::unique_ptr<Frame>(frame);
+  }
+  return std::make_unique<Frame>(plan_);
+}
+
+void FrameCache::put(std::unique_ptr<Frame> frame) {
+  for (std::atomic<Frame*>& slot : idle_) {
+    if (slot.load(std::memory_order_relaxed) != nullptr) continue;
+    frame.reset(slot.exchange(frame.release()));
+    if (!frame) return;
+  }
+}
+
+}  // namespace ingot::runtime

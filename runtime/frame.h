@@ -1,0 +1,70 @@
+/*!
+ * \file frame.h
+ * \brief The state of one call, kept for the next so that calls need not allocate.
+ */
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "runtime/buffer.h"
+#include "runtime/plan.h"
+#include "runtime/status.h"
+#include "runtime/tensor.h"
+
+namespace ingot::runtime {
+
+/*! \brief The sizes, the workspace and the argument tables of a call. */
+class Frame {
+ public:
+  explicit Frame(const Plan& plan);
+
+  /*! \brief Checks the inputs, and evaluates the sizes unless they are those of the last call. */
+  Status bindSizes(std::span<const TensorView> inputs);
+
+  /*! \brief After `bindSizes`: checks the outputs, grows the workspace and fills the tables. */
+  Status bindBuffers(std::span<const TensorView> inputs, std::span<const TensorView> outputs);
+
+  const Plan& plan() const { return plan_; }
+  std::span<const int64_t> symbols() const { return symbols_; }
+  std::span<const int64_t> sizes() const { return sizes_; }
+  std::span<void* const> buffers(size_t launch) const { return tables_[launch]; }
+
+ private:
+  Status checkOutputShapes(std::span<const int64_t> sizes) const;
+  Status checkOutput(const TensorSpec& spec, const TensorView& given,
+                     std::span<const TensorView> inputs) const;
+  Status growWorkspace();
+  void* addressOf(BufferRef buffer, std::span<const TensorView> inputs,
+                  std::span<const TensorView> outputs) const;
+
+  const Plan& plan_;
+  bool evaluated_ = false;
+  std::vector<int64_t> givenSymbols_;
+  std::vector<int64_t> symbols_;  //!< What `sizes_` were evaluated for.
+  std::vector<int64_t> sizes_;
+  std::vector<Buffer> workspace_;
+  std::vector<std::vector<void*>> tables_;
+};
+
+/*! \brief The idle frames of a plan. It has no lock, which `fork` could leave held. */
+class FrameCache {
+ public:
+  explicit FrameCache(const Plan& plan) : plan_(plan) {}
+  ~FrameCache();
+  FrameCache(const FrameCache&) = delete;
+  FrameCache& operator=(const FrameCache&) = delete;
+
+  std::unique_ptr<Frame> take();
+  void put(std::unique_ptr<Frame> frame);
+
+ private:
+  const Plan& plan_;
+  std::array<std::atomic<Frame*>, 256> idle_ = {};
+};
+
+}  // namespace ingot::runtime

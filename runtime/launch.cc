@@ -1,0 +1,81 @@
+/*!
+ * \file launch.cc
+ * \brief Gives each thread that runs a kernel its scratch and the default floating-point mode.
+ */
+#include "runtime/launch.h"
+
+#include <xmmintrin.h>
+
+#include <atomic>
+#include <string>
+
+#include "runtime/abi.h"
+#include "runtime/buffer.h"
+
+namespace ingot::runtime {
+namespace {
+
+/*! \brief While it lives, this thread rounds to nearest, keeps subnormals and does not trap. */
+class DefaultFloatMode {
+ public:
+  DefaultFloatMode() {
+    if (differs()) _mm_setcsr(kDefault);
+  }
+  ~DefaultFloatMode() {
+    if (differs()) _mm_setcsr(saved_);
+  }
+  DefaultFloatMode(const DefaultFloatMode&) = delete;
+  DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
+
+ private:
+  static constexpr unsigned kDefault = _MM_MASK_MASK;
+
+  bool differs() const { return (saved_ & ~_MM_EXCEPT_MASK) != kDefault; }
+
+  unsigned saved_ = _mm_getcsr();
+};
+
+/*! \brief This thread's scratch, or null when there is no memory for it. */
+void* threadScratch(int64_t bytes) {
+  thread_local Buffer scratch;
+  return scratch.reserve(bytes).ok() ? scratch.data() : nullptr;
+}
+
+std::string describe(const Launch& launch) {
+  std::string text = "kernel '" + launch.name + "'";
+  for (size_t i = 0; i < launch.ops.size(); ++i) text += (i == 0 ? " (" : ", ") + launch.ops[i];
+  return launch.ops.empty() ? text : text + ")";
+}
+
+}  // namespace
+
+Status launchKernel(const Frame& frame, size_t index, const uint8_t* code, Executor& executor) {
+  const Launch& launch = frame.plan().launches[index];
+  int64_t scratchBytes = frame.sizes()[launch.scratchBytes];
+  int32_t error = abi::kNoError;
+  std::atomic<bool> lackedScratch = false;
+  abi::Call call = {frame.buffers(index).data(), frame.symbols().data(), nullptr, &error};
+
+  for (const Phase& phase : launch.phases) {
+    int64_t tasks = frame.sizes()[phase.tasks];
+    if (tasks <= 0) continue;
+    auto entry = reinterpret_cast<abi::Entry>(const_cast<uint8_t*>(code + phase.entry));
+    executor.parallelFor(tasks, [&](int64_t begin, int64_t end) {
+      void* scratch = threadScratch(scratchBytes);
+      if (scratch == nullptr) {
+        lackedScratch = true;
+        return;
+      }
+      DefaultFloatMode mode;
+      entry(&call, begin, end, scratch);
+    });
+    if (lackedScratch) {
+      return failure(describe(launch), ": cannot allocate ", scratchBytes, " bytes of scratch");
+    }
+    if (error == abi::kIndexOutOfRange) return failure(describe(launch), ": index out of range");
+    if (error != abi::kNoError) return failure(describe(launch), ": unknown error ", error);
+  }
+  return {};
+}
+
+}  // namespace ingot::runtime

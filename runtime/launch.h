@@ -1,0 +1,19 @@
+/*!
+ * \file launch.h
+ * \brief Runs one kernel.
+ */
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/executor.h"
+#include "runtime/frame.h"
+#include "runtime/status.h"
+
+namespace ingot::runtime {
+
+/*! \brief Runs the phases of launch `index` in order, on the sizes and buffers of a bound frame. */
+Status launchKernel(const Frame& frame, size_t index, const uint8_t* code, Executor& executor);
+
+}  // namespace ingot::runtime

@@ -1,0 +1,118 @@
+/*!
+ * \file model.cc
+ * \brief Joins a plan, its mapped code and its frames into something to call.
+ */
+#include "runtime/model.h"
+
+#include <utility>
+
+#include "runtime/artifact.h"
+#include "runtime/code_image.h"
+#include "runtime/cpu_features.h"
+#include "runtime/frame.h"
+#include "runtime/launch.h"
+#include "runtime/sizes.h"
+#include "runtime/validate.h"
+
+namespace ingot::runtime {
+
+PreparedCall::PreparedCall(FrameCache& cache, const uint8_t* code)
+    : frame_(cache.take().release(), Recycle{&cache}), code_(code) {}
+
+void PreparedCall::Recycle::operator()(Frame* frame) const {
+  cache->put(std::unique_ptr<Frame>(frame));
+}
+
+Status PreparedCall::run(Executor& executor) {
+  for (size_t launch = 0; launch < frame_->plan().launches.size(); ++launch) {
+    if (Status status = runLaunch(launch, executor); !status.ok()) return status;
+  }
+  return {};
+}
+
+Status PreparedCall::runLaunch(size_t launch, Executor& executor) {
+  return launchKernel(*frame_, launch, code_, executor);
+}
+
+int64_t PreparedCall::size(SizeId id) const { return frame_->sizes()[id]; }
+
+std::span<const int64_t> PreparedCall::symbols() const { return frame_->symbols(); }
+
+std::span<void* const> PreparedCall::buffers(size_t launch) const {
+  return frame_->buffers(launch);
+}
+
+struct Model::State {
+  State(Plan validPlan, CodeImage image)
+      : plan(std::move(validPlan)), code(std::move(image)), frames(plan) {}
+
+  Plan plan;
+  CodeImage code;
+  FrameCache frames;
+};
+
+Model::Model(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Model::Model(Model&&) noexcept = default;
+Model& Model::operator=(Model&&) noexcept = default;
+Model::~Model() = default;
+
+Result<Model> Model::create(Plan plan) {
+  if (Status valid = validatePlan(plan); !valid.ok()) return valid;
+  if (Status runnable = checkCpuFeatures(plan); !runnable.ok()) return runnable;
+  Result<CodeImage> code = CodeImage::map(plan);
+  if (!code.ok()) return code.status();
+  return Model(std::make_unique<State>(std::move(plan), std::move(*code)));
+}
+
+Result<Model> Model::load(const std::string& path) {
+  Result<Plan> plan = loadPlan(path);
+  if (!plan.ok()) return plan.status();
+  Result<Model> model = create(std::move(*plan));
+  if (!model.ok()) return failure(path, ": ", model.message());
+  return model;
+}
+
+const Plan& Model::plan() const { return state_->plan; }
+
+Result<std::vector<Shape>> Model::outputShapes(std::span<const TensorView> inputs) const {
+  PreparedCall call(state_->frames, state_->code.data());
+  if (Status bound = call.frame_->bindSizes(inputs); !bound.ok()) return bound;
+  std::vector<Shape> shapes;
+  for (const TensorSpec& spec : plan().outputs)
+    shapes.push_back(shapeOf(spec, call.frame_->sizes()));
+  return shapes;
+}
+
+Result<Outputs> Model::allocateOutputs(std::span<const TensorView> inputs) const {
+  Result<std::vector<Shape>> shapes = outputShapes(inputs);
+  if (!shapes.ok()) return shapes.status();
+  Outputs outputs{.shapes = std::move(*shapes)};
+  for (size_t i = 0; i < outputs.shapes.size(); ++i) {
+    const TensorSpec& spec = plan().outputs[i];
+    TensorView& view = outputs.views.emplace_back(spec.dtype, outputs.shapes[i]);
+    if (spec.updates >= 0) {
+      view.data = inputs[spec.updates].data;
+      continue;
+    }
+    Result<Buffer> buffer = Buffer::allocate(view.bytes());
+    if (!buffer.ok()) return failure("output '", spec.name, "': ", buffer.message());
+    view.data = outputs.buffers.emplace_back(std::move(*buffer)).data();
+  }
+  return outputs;
+}
+
+Result<PreparedCall> Model::prepare(std::span<const TensorView> inputs,
+                                    std::span<const TensorView> outputs) const {
+  PreparedCall call(state_->frames, state_->code.data());
+  if (Status bound = call.frame_->bindSizes(inputs); !bound.ok()) return bound;
+  if (Status bound = call.frame_->bindBuffers(inputs, outputs); !bound.ok()) return bound;
+  return call;
+}
+
+Status Model::run(std::span<const TensorView> inputs, std::span<const TensorView> outputs,
+                  Executor& executor) const {
+  Result<PreparedCall> call = prepare(inputs, outputs);
+  return call.ok() ? call->run(executor) : call.status();
+}
+
+}  // namespace ingot::runtime

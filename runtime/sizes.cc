@@ -1,0 +1,181 @@
+/*!
+ * \file sizes.cc
+ * \brief Binds symbols, runs the size program, and compares tensors with their specs.
+ */
+#include "runtime/sizes.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+namespace ingot::runtime {
+namespace {
+
+constexpr int64_t kUnbound = -1;
+
+/*! \brief A spec's shape before its sizes are known: `[batch, 4, ?]`. */
+std::string formatSpec(const Plan& plan, const TensorSpec& spec) {
+  std::string text = "[";
+  for (SizeId id : spec.shape) {
+    if (text.size() > 1) text += ", ";
+    const SizeOp& op = plan.sizeProgram[id];
+    if (op.kind == SizeOp::Kind::kConstant) {
+      text += std::to_string(op.a);
+    } else {
+      text += op.kind == SizeOp::Kind::kSymbol ? plan.symbols[op.a] : "?";
+    }
+  }
+  return text + "]";
+}
+
+/*! \brief ` (with batch = 2, seq = 5)`, or nothing for a static plan. */
+std::string formatSymbols(const Plan& plan, std::span<const int64_t> symbols) {
+  std::string text;
+  for (size_t i = 0; i < symbols.size(); ++i) {
+    text += (i == 0 ? " (with " : ", ") + plan.symbols[i] + " = " + std::to_string(symbols[i]);
+  }
+  return text.empty() ? text : text + ")";
+}
+
+const TensorSpec& firstInputWith(const Plan& plan, int64_t symbol) {
+  return *std::ranges::find_if(plan.inputs, [&](const TensorSpec& input) {
+    return std::ranges::any_of(input.shape, [&](SizeId id) {
+      return plan.sizeProgram[id].kind == SizeOp::Kind::kSymbol && plan.sizeProgram[id].a == symbol;
+    });
+  });
+}
+
+Status checkType(std::string_view role, const TensorSpec& spec, const TensorView& given) {
+  if (given.dtype == spec.dtype) return {};
+  return failure(role, " '", spec.name, "' has type ", nameOf(given.dtype), ", expected ",
+                 nameOf(spec.dtype));
+}
+
+Status bindInput(const Plan& plan, const TensorSpec& spec, const TensorView& given,
+                 std::vector<int64_t>& symbols) {
+  if (Status status = checkType("input", spec, given); !status.ok()) return status;
+  if (Result<int64_t> bytes = countBytes(given.dtype, given.shape); !bytes.ok()) {
+    return failure("input '", spec.name, "': ", bytes.message());
+  }
+  auto wrongShape = [&] {
+    return failure("input '", spec.name, "' has shape ", formatShape(given.shape), ", expected ",
+                   formatSpec(plan, spec));
+  };
+  if (given.shape.size() != spec.shape.size()) return wrongShape();
+  for (size_t axis = 0; axis < spec.shape.size(); ++axis) {
+    const SizeOp& op = plan.sizeProgram[spec.shape[axis]];
+    int64_t extent = given.shape[axis];
+    if (op.kind == SizeOp::Kind::kConstant && extent != op.a) return wrongShape();
+    if (op.kind != SizeOp::Kind::kSymbol) continue;
+    int64_t& value = symbols[op.a];
+    if (value != kUnbound && value != extent) {
+      return failure("size '", plan.symbols[op.a], "' is ", value, " in input '",
+                     firstInputWith(plan, op.a).name, "' but ", extent, " in input '", spec.name,
+                     "'");
+    }
+    value = extent;
+  }
+  return {};
+}
+
+std::optional<int64_t> add(int64_t a, int64_t b) {
+  int64_t sum = 0;
+  return __builtin_add_overflow(a, b, &sum) ? std::nullopt : std::optional(sum);
+}
+
+std::optional<int64_t> multiply(int64_t a, int64_t b) {
+  int64_t product = 0;
+  return __builtin_mul_overflow(a, b, &product) ? std::nullopt : std::optional(product);
+}
+
+std::optional<int64_t> floorDivide(int64_t a, int64_t b) {
+  if (b == 0 || b == -1) return multiply(a, b);
+  return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+}
+
+int64_t floorRemainder(int64_t a, int64_t b) {
+  if (b == 0 || b == -1) return 0;
+  int64_t remainder = a % b;
+  return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
+}
+
+/*! \brief The value of one instruction, or nothing on overflow. */
+std::optional<int64_t> evaluate(const SizeOp& op, std::span<const int64_t> symbols,
+                                std::span<const int64_t> sizes) {
+  switch (op.kind) {
+    case SizeOp::Kind::kConstant:
+      return op.a;
+    case SizeOp::Kind::kSymbol:
+      return symbols[op.a];
+    case SizeOp::Kind::kAdd:
+      return add(sizes[op.a], sizes[op.b]);
+    case SizeOp::Kind::kMul:
+      return multiply(sizes[op.a], sizes[op.b]);
+    case SizeOp::Kind::kFloorDiv:
+      return floorDivide(sizes[op.a], sizes[op.b]);
+    case SizeOp::Kind::kMod:
+      return floorRemainder(sizes[op.a], sizes[op.b]);
+    case SizeOp::Kind::kMin:
+      return std::min(sizes[op.a], sizes[op.b]);
+    case SizeOp::Kind::kMax:
+      return std::max(sizes[op.a], sizes[op.b]);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Status bindSymbols(const Plan& plan, std::span<const TensorView> inputs,
+                   std::vector<int64_t>& symbols) {
+  if (inputs.size() != plan.inputs.size()) {
+    return failure("got ", inputs.size(), " inputs, expected ", plan.inputs.size());
+  }
+  symbols.assign(plan.symbols.size(), kUnbound);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (Status bound = bindInput(plan, plan.inputs[i], inputs[i], symbols); !bound.ok()) {
+      return bound;
+    }
+  }
+  return {};
+}
+
+Result<std::vector<int64_t>> evaluateSizes(const Plan& plan, std::span<const int64_t> symbols) {
+  if (symbols.size() != plan.symbols.size()) {
+    return failure("got ", symbols.size(), " named sizes, expected ", plan.symbols.size());
+  }
+  std::vector<int64_t> sizes;
+  sizes.reserve(plan.sizeProgram.size());
+  for (const SizeOp& op : plan.sizeProgram) {
+    std::optional<int64_t> value = evaluate(op, symbols, sizes);
+    if (!value) return failure("a size overflows 64 bits", formatSymbols(plan, symbols));
+    sizes.push_back(*value);
+  }
+  for (const Requirement& requirement : plan.requirements) {
+    int64_t left = sizes[requirement.left];
+    int64_t right = sizes[requirement.right];
+    bool equality = requirement.kind == Requirement::Kind::kEqual;
+    if (equality ? left == right : left <= right) continue;
+    return failure(requirement.message, ": ", left, equality ? " differs from " : " exceeds ",
+                   right, formatSymbols(plan, symbols));
+  }
+  return sizes;
+}
+
+Shape shapeOf(const TensorSpec& spec, std::span<const int64_t> sizes) {
+  Shape shape;
+  shape.reserve(spec.shape.size());
+  for (SizeId id : spec.shape) shape.push_back(sizes[id]);
+  return shape;
+}
+
+Status checkTensor(std::string_view role, const TensorSpec& spec, const TensorView& given,
+                   std::span<const int64_t> sizes) {
+  if (Status status = checkType(role, spec, given); !status.ok()) return status;
+  if (!std::ranges::equal(spec.shape, given.shape, {}, [&](SizeId id) { return sizes[id]; })) {
+    return failure(role, " '", spec.name, "' has shape ", formatShape(given.shape), ", expected ",
+                   formatShape(shapeOf(spec, sizes)));
+  }
+  return {};
+}
+
+}  // namespace ingot::runtime

@@ -1,0 +1,185 @@
+/*!
+ * \file thread_pool.cc
+ * \brief Shares a loop's tasks among the caller and whichever workers turn up.
+ */
+#include "runtime/thread_pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <csignal>
+#include <memory>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#include "runtime/abi.h"
+#include "runtime/wait_word.h"
+
+namespace ingot::runtime {
+namespace {
+
+/*! \brief A number that differs between a process and its forked child. */
+uint64_t forkGeneration() {
+  static std::atomic<uint64_t> generation = 0;
+  [[maybe_unused]] static int registered = pthread_atfork(nullptr, nullptr, [] { ++generation; });
+  return generation.load(std::memory_order_relaxed);
+}
+
+/*! \brief The tasks that are left of one thread's contiguous share. */
+struct alignas(abi::kAlignment) Share {
+  /*! \brief Runs a third of what is left at a time: large pieces first, small ones to even out. */
+  void drain(TaskBody body) {
+    int64_t begin = next.load(std::memory_order_relaxed);
+    while (begin < end) {
+      int64_t stop = begin + (end - begin - 1) / 3 + 1;
+      if (!next.compare_exchange_weak(begin, stop, std::memory_order_relaxed)) continue;
+      body(begin, stop);
+      begin = stop;
+    }
+  }
+
+  std::atomic<int64_t> next = 0;
+  int64_t end = 0;
+};
+
+}  // namespace
+
+// Note [The gate]
+//
+// A loop must not wait for a worker that is asleep or has no core. So no task is assigned: thread
+// i starts on share i, which keeps its cache warm from one call to the next, and then drains the
+// others. The caller can therefore finish alone.
+//
+// Workers read the loop's description only from inside the gate, a word that holds an "open" bit
+// and the number of workers inside. The caller opens it, works until no task is left to take,
+// closes it, and waits only for those inside. A latecomer finds it closed, or joins a later loop.
+class ThreadPool::Crew {
+ public:
+  explicit Crew(int threads) : shares_(threads) {}
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+
+  ~Crew() {
+    stopping_ = true;
+    ++epoch_.value;
+    epoch_.wake();
+    for (std::thread& worker : workers_) worker.join();
+  }
+
+  /*! \brief Whether this is a parent process's crew, whose threads do not exist here. */
+  bool isInherited() const { return generation_ != forkGeneration(); }
+
+  /*! \brief Runs the loop, unless another one is running. */
+  bool tryRun(int64_t tasks, TaskBody body) {
+    if (busy_.exchange(true, std::memory_order_acquire)) return false;
+    body_ = &body;
+    divide(tasks);
+    hireWorkers();
+    gate_.value = kOpen;
+    ++epoch_.value;
+    epoch_.wake(groupOf(shareCount_ - 1) * 2 - 1);
+    work(0);
+    uint32_t inside = gate_.value &= ~kOpen;
+    while (inside != 0) inside = gate_.waitWhile(inside);
+    busy_.store(false, std::memory_order_release);
+    return true;
+  }
+
+ private:
+  static constexpr uint32_t kOpen = uint32_t{1} << 31;
+
+  /*! \brief Lets a loop with few tasks wake only the workers that have a share in it. */
+  static uint32_t groupOf(int thread) { return uint32_t{1} << std::min(thread, 31); }
+
+  void divide(int64_t tasks) {
+    shareCount_ = static_cast<int>(std::min<int64_t>(tasks, std::ssize(shares_)));
+    int64_t begin = 0;
+    for (int i = 0; i < shareCount_; ++i) {
+      shares_[i].next.store(begin, std::memory_order_relaxed);
+      begin += tasks / shareCount_ + (i < tasks % shareCount_ ? 1 : 0);
+      shares_[i].end = begin;
+    }
+  }
+
+  void hireWorkers() {
+    if (!canHire_ || std::ssize(workers_) + 1 >= shareCount_) return;
+    // Workers inherit this mask, which leaves the host's signals to the host's threads.
+    sigset_t blocked, saved;
+    sigfillset(&blocked);
+    for (int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGPROF}) sigdelset(&blocked, signal);
+    pthread_sigmask(SIG_SETMASK, &blocked, &saved);
+    try {
+      for (auto thread = static_cast<int>(workers_.size()) + 1; thread < shareCount_; ++thread) {
+        workers_.emplace_back(&Crew::serve, this, thread, epoch_.value.load());
+      }
+    } catch (const std::system_error&) {
+      canHire_ = false;  // The threads that exist drain the shares of those that do not.
+    }
+    pthread_sigmask(SIG_SETMASK, &saved, nullptr);
+  }
+
+  void serve(int thread, uint32_t epoch) {
+    pthread_setname_np(pthread_self(), "ingot-worker");
+    while (true) {
+      epoch = epoch_.waitWhile(epoch, groupOf(thread));
+      if (stopping_) return;
+      if (!enterGate()) continue;
+      if (thread < shareCount_) work(thread);
+      if (--gate_.value == 0) gate_.wake();
+    }
+  }
+
+  bool enterGate() {
+    uint32_t state = gate_.value.load();
+    while ((state & kOpen) != 0) {
+      if (gate_.value.compare_exchange_weak(state, state + 1)) return true;
+    }
+    return false;
+  }
+
+  void work(int thread) {
+    for (int i = 0; i < shareCount_; ++i) shares_[(thread + i) % shareCount_].drain(*body_);
+  }
+
+  WaitWord epoch_;  //!< Counts loops.
+  WaitWord gate_;
+  const TaskBody* body_ = nullptr;
+  std::vector<Share> shares_;
+  std::vector<std::thread> workers_;
+  uint64_t generation_ = forkGeneration();
+  int shareCount_ = 0;
+  bool canHire_ = true;
+  std::atomic<bool> busy_ = false;
+  std::atomic<bool> stopping_ = false;
+};
+
+int availableProcessors() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+ThreadPool::ThreadPool(int threads)
+    : threads_(std::min(threads > 0 ? threads : availableProcessors(), kMaxThreads)) {}
+
+ThreadPool::~ThreadPool() {
+  Crew* crew = crew_.load();
+  if (crew != nullptr && !crew->isInherited()) delete crew;
+}
+
+// An inherited crew is abandoned: it may be in the middle of a loop, and cannot be joined.
+ThreadPool::Crew& ThreadPool::currentCrew() {
+  Crew* crew = crew_.load();
+  if (crew != nullptr && !crew->isInherited()) return *crew;
+  auto fresh = std::make_unique<Crew>(threads_);
+  return crew_.compare_exchange_strong(crew, fresh.get()) ? *fresh.release() : *crew;
+}
+
+void ThreadPool::parallelFor(int64_t tasks, TaskBody body) {
+  if (tasks <= 0) return;
+  if (tasks == 1 || threads_ == 1 || !currentCrew().tryRun(tasks, body)) body(0, tasks);
+}
+
+}  // namespace ingot::runtime

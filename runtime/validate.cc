@@ -1,0 +1,131 @@
+/*!
+ * \file validate.cc
+ * \brief The rules of a well-formed plan.
+ */
+#include "runtime/validate.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace ingot::runtime {
+namespace {
+
+bool isIndex(std::integral auto index, size_t count) {
+  return std::cmp_greater_equal(index, 0) && std::cmp_less(index, count);
+}
+
+bool areSizes(const Plan& plan, const std::vector<SizeId>& ids) {
+  return std::ranges::all_of(ids, [&](SizeId id) { return id < plan.sizeProgram.size(); });
+}
+
+Status checkSizes(const Plan& plan) {
+  for (size_t id = 0; id < plan.sizeProgram.size(); ++id) {
+    const SizeOp& op = plan.sizeProgram[id];
+    if (op.kind > SizeOp::Kind::kMax) return failure("size ", id, " has an unknown operation");
+    if (op.kind == SizeOp::Kind::kSymbol) {
+      if (!isIndex(op.a, plan.symbols.size())) return failure("size ", id, " names no symbol");
+    } else if (op.kind != SizeOp::Kind::kConstant && !(isIndex(op.a, id) && isIndex(op.b, id))) {
+      return failure("size ", id, " uses a size that does not come before it");
+    }
+  }
+  for (const Requirement& requirement : plan.requirements) {
+    if (requirement.kind > Requirement::Kind::kAtMost) {
+      return failure("a requirement has an unknown kind");
+    }
+    if (!areSizes(plan, {requirement.left, requirement.right})) {
+      return failure("a requirement uses an undefined size");
+    }
+  }
+  for (const WorkspaceSlot& slot : plan.workspace) {
+    if (!areSizes(plan, slot.bytes)) return failure("a workspace slot uses an undefined size");
+  }
+  return {};
+}
+
+Status checkSpec(const Plan& plan, const char* role, const TensorSpec& spec) {
+  if (static_cast<size_t>(spec.dtype) >= kDTypes.size()) {
+    return failure(role, " '", spec.name, "' has an unknown element type");
+  }
+  if (!areSizes(plan, spec.shape) ||
+      (spec.indexLimit != -1 && !isIndex(spec.indexLimit, plan.sizeProgram.size()))) {
+    return failure(role, " '", spec.name, "' uses an undefined size");
+  }
+  return {};
+}
+
+Status checkInputs(const Plan& plan) {
+  std::vector<bool> bound(plan.symbols.size());
+  for (const TensorSpec& input : plan.inputs) {
+    if (Status status = checkSpec(plan, "input", input); !status.ok()) return status;
+    if (input.updates != -1) return failure("input '", input.name, "' updates another input");
+    for (SizeId id : input.shape) {
+      const SizeOp& op = plan.sizeProgram[id];
+      if (op.kind == SizeOp::Kind::kSymbol) bound[op.a] = true;
+    }
+  }
+  for (size_t symbol = 0; symbol < bound.size(); ++symbol) {
+    if (!bound[symbol]) return failure("size '", plan.symbols[symbol], "' is no input's extent");
+  }
+  return {};
+}
+
+Status checkOutputs(const Plan& plan) {
+  for (const TensorSpec& output : plan.outputs) {
+    if (Status status = checkSpec(plan, "output", output); !status.ok()) return status;
+    if (output.updates == -1) continue;
+    if (!isIndex(output.updates, plan.inputs.size())) {
+      return failure("output '", output.name, "' updates an undefined input");
+    }
+    const TensorSpec& input = plan.inputs[output.updates];
+    if (input.dtype != output.dtype) {
+      return failure("output '", output.name, "' of type ", nameOf(output.dtype),
+                     " updates input '", input.name, "' of type ", nameOf(input.dtype));
+    }
+  }
+  return {};
+}
+
+size_t countBuffers(const Plan& plan, BufferRef::Space space) {
+  switch (space) {
+    case BufferRef::Space::kInput:
+      return plan.inputs.size();
+    case BufferRef::Space::kOutput:
+      return plan.outputs.size();
+    case BufferRef::Space::kWorkspace:
+      return plan.workspace.size();
+  }
+  return 0;
+}
+
+Status checkLaunches(const Plan& plan) {
+  for (const Launch& launch : plan.launches) {
+    for (BufferRef buffer : launch.buffers) {
+      if (buffer.index >= countBuffers(plan, buffer.space)) {
+        return failure("kernel '", launch.name, "' uses an undefined buffer");
+      }
+    }
+    std::vector<SizeId> sizes = {launch.scratchBytes, launch.bytesRead, launch.bytesWritten,
+                                 launch.operations};
+    for (const Phase& phase : launch.phases) {
+      if (phase.entry >= plan.code.size()) {
+        return failure("kernel '", launch.name, "' starts outside the code");
+      }
+      sizes.push_back(phase.tasks);
+    }
+    if (!areSizes(plan, sizes)) return failure("kernel '", launch.name, "' uses an undefined size");
+  }
+  return {};
+}
+
+}  // namespace
+
+Status validatePlan(const Plan& plan) {
+  for (auto check : {checkSizes, checkInputs, checkOutputs, checkLaunches}) {
+    if (Status status = check(plan); !status.ok()) {
+      return failure("invalid plan: ", status.message());
+    }
+  }
+  return {};
+}
+
+}  // namespace ingot::runtime

@@ -1,0 +1,51 @@
+/*!
+ * \file wait_word.cc
+ * \brief Spins, yields and sleeps.
+ */
+#include "runtime/wait_word.h"
+
+#include <immintrin.h>
+#include <linux/futex.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <climits>
+
+namespace ingot::runtime {
+namespace {
+
+// Long enough to span the gap between two launches or two calls, and about the cost of a wake-up.
+constexpr std::chrono::microseconds kSpinTime{80};
+
+// A few microseconds. Yielding hands the core to a thread with real work, if one is waiting.
+constexpr int kPausesPerYield = 128;
+
+}  // namespace
+
+uint32_t WaitWord::waitWhile(uint32_t old, uint32_t group) {
+  auto deadline = std::chrono::steady_clock::now() + kSpinTime;
+  do {
+    for (int i = 0; i < kPausesPerYield; ++i) {
+      if (uint32_t now = value.load(); now != old) return now;
+      _mm_pause();
+    }
+    sched_yield();
+  } while (std::chrono::steady_clock::now() < deadline);
+
+  ++sleepers_;
+  uint32_t now = value.load();
+  for (; now == old; now = value.load()) {
+    syscall(SYS_futex, &value, FUTEX_WAIT_BITSET_PRIVATE, old, nullptr, nullptr, group);
+  }
+  --sleepers_;
+  return now;
+}
+
+void WaitWord::wake(uint32_t groups) {
+  if (sleepers_.load() == 0) return;
+  syscall(SYS_futex, &value, FUTEX_WAKE_BITSET_PRIVATE, INT_MAX, nullptr, nullptr, groups);
+}
+
+}  // namespace ingot::runtime
