@@ -1,0 +1,58 @@
+# The everyday commands. Each one first installs what is missing; CMake does the building.
+
+VENV := build/venv
+INGOT := build/bin/ingot
+EXAMPLE := examples/layer_norm.json
+JOBS ?= $(shell nproc)
+
+sources = $(sort $(shell find . \( -path './build*' -o -path './.*' \) -prune -o $(1) -print))
+CXX_FILES = $(call sources,\( -name '*.cc' -o -name '*.h' \))
+PYTHON_FILES = $(call sources,-name '*.py')
+TYPED_FILES = $(filter-out ./test/%,$(PYTHON_FILES))
+heading = @printf '\n== %s ==\n' '$(1)'
+
+.PHONY: build demo test lint format clean setup
+
+build: build/build.ninja
+	cmake --build build --parallel $(JOBS)
+
+demo: build/build.ninja
+	cmake --build build --parallel $(JOBS) --target ingot
+	$(call heading,The graph and its ops)
+	$(INGOT) compile $(EXAMPLE) --emit gk
+	$(call heading,Compiled code against the reference interpreter)
+	$(INGOT) check $(EXAMPLE)
+	$(call heading,Its kernels and their time)
+	$(INGOT) bench $(EXAMPLE)
+
+test: $(VENV)/installed build
+	ctest --test-dir build --output-on-failure
+
+# clang-tidy reads the generated and the precompiled headers, so it needs the build.
+lint: $(VENV)/installed build
+	@echo clang-format-22 --dry-run --Werror
+	@clang-format-22 --dry-run --Werror $(CXX_FILES)
+	$(VENV)/bin/ruff check $(PYTHON_FILES)
+	$(VENV)/bin/ruff format --check $(PYTHON_FILES)
+	$(if $(TYPED_FILES),$(VENV)/bin/mypy $(TYPED_FILES))
+	@echo clang-tidy-22 -p build
+	@printf '%s\n' $(filter %.cc,$(CXX_FILES)) | xargs -P $(JOBS) -n 1 clang-tidy-22 -p build --quiet
+
+format: $(VENV)/installed
+	@clang-format-22 -i $(CXX_FILES)
+	$(VENV)/bin/ruff check --select I --fix $(PYTHON_FILES)
+	$(VENV)/bin/ruff format $(PYTHON_FILES)
+
+clean:
+	rm -rf build
+
+setup:
+	@cmake/setup.sh
+
+build/build.ninja: | setup
+	cmake -S . -B build -G Ninja -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
+
+$(VENV)/installed: requirements-dev.txt | setup
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
