@@ -1,0 +1,105 @@
+/*!
+ * \file reductions.cc
+ * \brief The shape and type rules of reductions, scans, matrix products and scattered sums.
+ */
+#include "expanders/reductions.h"
+
+#include "expanders/arithmetic.h"
+#include "expanders/complex.h"
+#include "expanders/movement.h"
+
+namespace ingot::expanders {
+namespace {
+
+using namespace mlir;
+
+bool requireNumbers(const Tensor& x) {
+  if (!gk::isNumber(x.element())) x.scope().fail("needs floats or integers, not {0}", x.str());
+  return static_cast<bool>(x);
+}
+
+Shape joined(ArrayRef<Expr> outer, ArrayRef<Expr> inner) {
+  Shape shape(outer);
+  llvm::append_range(shape, inner);
+  return shape;
+}
+
+}  // namespace
+
+Tensor reduce(Combiner combiner, const Tensor& x, ArrayRef<int64_t> axes) {
+  if (gk::isComplex(x.element()) && combiner == Combiner::Sum) {
+    return byParts(x, [&](const Tensor& part) { return reduceSum(part, axes); });
+  }
+  bool orders = combiner == Combiner::Max || combiner == Combiner::Min;
+  if (!orders || !gk::isBool(x.element())) requireNumbers(x);
+  Axes sorted = x.axes(axes);
+  if (sorted.empty()) return x;
+  Shape shape = x.shape();
+  for (int64_t axis : sorted) shape[axis] = 1;
+  return x.scope().create<gk::ReduceOp>(shape, x.element(), combiner, x.value(),
+                                        ArrayRef<int64_t>(sorted));
+}
+
+Expr countOver(const Tensor& x, ArrayRef<int64_t> axes) {
+  Expr count = 1;
+  for (int64_t axis : x.axes(axes)) count = count * x.extent(axis);
+  return count;
+}
+
+Tensor reduceMean(const Tensor& x, ArrayRef<int64_t> axes) {
+  Tensor sum = reduceSum(widen(x), axes);
+  return cast(sum / x.scope().size(countOver(x, axes), sum.element()), x.element());
+}
+
+Tensor scan(Combiner combiner, const Tensor& x, int64_t axis) {
+  if (gk::isComplex(x.element()) && combiner == Combiner::Sum) {
+    return byParts(x, [&](const Tensor& part) { return scan(combiner, part, axis); });
+  }
+  requireNumbers(x);
+  Tensor wide = widen(x);
+  auto position = static_cast<uint64_t>(x.axis(axis));
+  return cast(
+      x.scope().create<gk::ScanOp>(x.shape(), wide.element(), combiner, wide.value(), position),
+      x.element());
+}
+
+Tensor matmul(const Tensor& a, const Tensor& b) {
+  Scope& scope = a.scope();
+  if (!requireNumbers(a) || !requireSameElement(a, b)) return scope.poison();
+  Expr rows = a.extent(-2);
+  Expr depth = a.extent(-1);
+  Expr columns = b.extent(-1);
+  if (a.rank() < 2 || b.rank() < 2 || !mayBeEqual(depth, b.extent(-2))) {
+    return scope.fail("cannot multiply {0} by {1}", gk::toString(a.shape()),
+                      gk::toString(b.shape()));
+  }
+  Shape aBatch(ArrayRef<Expr>(a.shape()).drop_back(2));
+  Shape bBatch(ArrayRef<Expr>(b.shape()).drop_back(2));
+  Shape batch = broadcastShape(scope, aBatch, bBatch);
+  Tensor lhs = broadcastTo(a, joined(batch, {rows, depth}));
+  Tensor rhs = conform(b, joined(bBatch, {depth, columns}), "the right operand");
+
+  // With one right-hand matrix for the whole batch, the batch is only more rows.
+  bool shared = gk::product(bBatch) == 1;
+  Expr count = shared ? 1 : gk::product(batch);
+  Expr allRows = shared ? gk::product(batch) * rows : rows;
+  if (!shared) rhs = broadcastTo(rhs, joined(batch, {depth, columns}));
+  lhs = reshape(lhs, {count, allRows, depth});
+  rhs = reshape(rhs, {count, depth, columns});
+  Tensor product =
+      scope.create<gk::MatMulOp>({count, allRows, columns}, a.element(), lhs.value(), rhs.value());
+  return reshape(product, joined(batch, {rows, columns}));
+}
+
+Tensor scatterAdd(const Tensor& x, const Tensor& indices, const Tensor& updates) {
+  requireNumbers(x);
+  requireSameElement(x, updates);
+  requireInteger(indices, "the indices");
+  Tensor start = widen(x);
+  Tensor rows = widen(updates);
+  Tensor sum = x.scope().create<gk::ScatterAddOp>(x.shape(), start.element(), start.value(),
+                                                  indices.value(), rows.value());
+  return cast(sum, x.element());
+}
+
+}  // namespace ingot::expanders

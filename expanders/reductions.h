@@ -1,0 +1,34 @@
+/*!
+ * \file reductions.h
+ * \brief Formulas that combine many elements. Reduced axes stay, with extent 1.
+ */
+#pragma once
+
+#include "expanders/tensor.h"
+
+namespace ingot::expanders {
+
+using gk::Combiner;
+
+/*! \brief Combines along `axes`; an empty list stands for all of them. */
+Tensor reduce(Combiner combiner, const Tensor& x, llvm::ArrayRef<int64_t> axes);
+inline Tensor reduceSum(const Tensor& x, llvm::ArrayRef<int64_t> axes) {
+  return reduce(Combiner::Sum, x, axes);
+}
+inline Tensor reduceMax(const Tensor& x, llvm::ArrayRef<int64_t> axes) {
+  return reduce(Combiner::Max, x, axes);
+}
+/*! \brief How many elements a reduction along `axes` combines into each result. */
+Expr countOver(const Tensor& x, llvm::ArrayRef<int64_t> axes);
+Tensor reduceMean(const Tensor& x, llvm::ArrayRef<int64_t> axes);
+
+/*! \brief Element i combines elements 0 to i along an axis. */
+Tensor scan(Combiner combiner, const Tensor& x, int64_t axis);
+
+/*! \brief The matrix product on the last two axes. The others broadcast. */
+Tensor matmul(const Tensor& a, const Tensor& b);
+
+/*! \brief Adds row i of `updates` [N, C] to row `indices[i]` of `x` [R, C]. */
+Tensor scatterAdd(const Tensor& x, const Tensor& indices, const Tensor& updates);
+
+}  // namespace ingot::expanders

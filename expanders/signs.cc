@@ -1,0 +1,54 @@
+/*!
+ * \file signs.cc
+ * \brief Sign, and the divisions that round down: FloorDiv and FloorMod. All follow NumPy.
+ */
+#include "expanders/families.h"
+
+namespace ingot::expanders {
+namespace {
+
+Tensor expandSign(const Call& call) {
+  const Tensor& x = call[0];
+  if (x.element().isUnsignedInteger()) return minimum(x, 1);
+  return where(x > 0, 1, where(x < 0, -1, abs(x)));  // The last case is zero or NaN.
+}
+
+/*! \brief Where division toward zero, which left `remainder`, rounded up. */
+Tensor roundedUp(const Tensor& remainder, const Tensor& divisor) {
+  return notEqual(remainder, 0) & notEqual(remainder < 0, divisor < 0);
+}
+
+Tensor expandFloorDiv(const Call& call) {
+  requireSameElement(call[0], call[1]);
+  Tensor a = widen(call[0]);
+  Tensor b = widen(call[1]);
+  Tensor remainder = a % b;
+  Tensor excess = cast(roundedUp(remainder, b), a.element());
+  Tensor quotient = a / b;
+  if (!gk::isFloat(a.element())) return quotient - excess;
+
+  // floor(a / b) is one too large where the quotient rounds up to a whole number.
+  Tensor nearlyWhole = (a - remainder) / b - excess;
+  Tensor below = floor(nearlyWhole);
+  Tensor whole = where(nearlyWhole - below > 0.5, below + 1, below);
+  Tensor signedZero = quotient * 0;
+  return cast(where(equal(b, 0), quotient, where(equal(whole, 0), signedZero, whole)),
+              call[0].element());
+}
+
+Tensor expandFloorMod(const Call& call) {
+  const Tensor& b = call[1];
+  Tensor remainder = call[0] % b;
+  Tensor result = where(roundedUp(remainder, b), remainder + b, remainder);
+  if (!gk::isFloat(b.element())) return result;
+  return where(b < 0, -abs(result), abs(result));  // A zero takes the sign of b too.
+}
+
+}  // namespace
+
+Family signs() {
+  return {
+      {"FloorDiv", 2, expandFloorDiv}, {"FloorMod", 2, expandFloorMod}, {"Sign", 1, expandSign}};
+}
+
+}  // namespace ingot::expanders
