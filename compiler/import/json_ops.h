@@ -1,0 +1,52 @@
+/*!
+ * \file json_ops.h
+ * \brief What each op of graph-kernel JSON means. An op without a rule here is a composite.
+ */
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "compiler/import/json_description.h"
+#include "compiler/import/json_sizes.h"
+#include "expanders/formula.h"
+
+namespace ingot::json {
+
+/*! \brief A call, with what the file says around it. */
+struct Node : expanders::Call {
+  const OpDesc& op;
+  const GraphDesc& graph;
+  const SizeTable& symbols;
+
+  const TensorDesc& output() const { return op.outputs.front(); }
+  /*! \brief Builds a composite on `operands`, with one attribute set to a string. */
+  expanders::Results composite(llvm::StringRef name, llvm::ArrayRef<expanders::Tensor> operands,
+                               llvm::StringRef key, llvm::StringRef value) const;
+};
+
+struct OpRule {
+  static constexpr size_t kAnyNumber = std::numeric_limits<size_t>::max();
+
+  llvm::StringRef name;
+  size_t minInputs;
+  size_t maxInputs;
+  /*! \brief Gives the outputs, and then the new value of each input that is updated. */
+  std::function<expanders::Results(const Node&)> build;
+};
+
+std::vector<OpRule> elementwiseRules();
+std::vector<OpRule> movementRules();
+std::vector<OpRule> reductionRules();
+
+/*!
+ * \brief Checks that an op exists, turns its constant operands of version 2 into attributes, and
+ * checks how many operands remain.
+ * \return The positions of the operands that it overwrites.
+ */
+mlir::FailureOr<llvm::ArrayRef<unsigned>> prepareOp(OpDesc& op);
+
+/*! \brief Builds a prepared op. The results mean nothing if the scope fails. */
+expanders::Results buildOp(const Node& node);
+
+}  // namespace ingot::json

@@ -1,0 +1,87 @@
+/*!
+ * \file load.cc
+ * \brief Chooses an importer for a file, fixes named sizes, and verifies the result.
+ */
+#include "compiler/import/load.h"
+
+#include "compiler/import/diagnostics.h"
+#include "compiler/import/json_importer.h"
+#include "compiler/import/mlir_importer.h"
+#include "compiler/import/named_sizes.h"
+#include "expanders/registry.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "mlir/IR/Verifier.h"
+
+namespace ingot {
+namespace {
+
+using namespace mlir;
+using Importer = OwningOpRef<ModuleOp> (*)(StringRef, MLIRContext*);
+
+constexpr uint64_t kMaxFileBytes = uint64_t{1} << 30;
+
+llvm::Expected<Importer> chooseImporter(StringRef path) {
+  std::string extension = llvm::sys::path::extension(path).lower();
+  if (extension == ".json" || extension == ".info") return json::importGraph;
+  if (extension == ".mlir") return importMlir;
+  return llvm::createStringError("not a graph: the name must end in .json, .info or .mlir");
+}
+
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path) {
+  uint64_t bytes = 0;
+  if (!llvm::sys::fs::file_size(path, bytes) && bytes > kMaxFileBytes) {
+    return llvm::createStringError("the file is past the limit of " + Twine(kMaxFileBytes) +
+                                   " bytes");
+  }
+  auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file) return llvm::createStringError("cannot read: " + file.getError().message());
+  return std::move(*file);
+}
+
+LogicalResult specialize(func::FuncOp graph, const std::map<std::string, int64_t>& dims) {
+  if (!dims.empty() && failed(fixSizes(graph, dims))) return failure();
+  if (failed(verify(graph))) return failure();
+  return success(llvm::all_of(graph.getOps<gk::CompositeOp>(), [](gk::CompositeOp op) {
+    return succeeded(expanders::verifyComposite(op));
+  }));
+}
+
+llvm::Expected<Graph> load(StringRef path, const std::map<std::string, int64_t>& dims) {
+  llvm::Expected<Importer> importer = chooseImporter(path);
+  if (!importer) return importer.takeError();
+  auto file = readFile(path);
+  if (!file) return file.takeError();
+  StringRef text = (*file)->getBuffer();
+  text.consume_front("\xEF\xBB\xBF");
+  if (text.ltrim().empty()) return llvm::createStringError("the file is empty");
+
+  Graph graph;
+  graph.context = std::make_unique<MLIRContext>(MLIRContext::Threading::DISABLED);
+  graph.context->loadDialect<gk::GKDialect, func::FuncDialect>();
+  graph.context->printOpOnDiagnostic(false);
+  FirstDiagnostic diagnostic(graph.context.get());
+  graph.module = (*importer)(text, graph.context.get());
+  if (!graph.module || failed(specialize(graph.function(), dims))) return diagnostic.takeError();
+  return graph;
+}
+
+}  // namespace
+
+Graph& Graph::operator=(Graph&& other) noexcept {
+  // The old module must go before the context that it lives in.
+  module = std::move(other.module);
+  context = std::move(other.context);
+  return *this;
+}
+
+func::FuncOp Graph::function() const { return cast<func::FuncOp>(module.get().getBody()->front()); }
+
+llvm::Expected<Graph> loadGraph(StringRef path, const std::map<std::string, int64_t>& dims) {
+  llvm::Expected<Graph> graph = load(path, dims);
+  if (graph) return graph;
+  return llvm::createStringError(path + ": " + llvm::toString(graph.takeError()));
+}
+
+}  // namespace ingot

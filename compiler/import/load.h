@@ -1,0 +1,40 @@
+/*!
+ * \file load.h
+ * \brief Reads a graph from a file in any of the formats that Ingot knows.
+ */
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "dialects/gk.h"
+#include "llvm/Support/Error.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+
+namespace ingot {
+
+/*! \brief A verified graph, and the context that it lives in. */
+struct Graph {
+  Graph() = default;
+  Graph(Graph&&) = default;
+  Graph& operator=(Graph&& other) noexcept;
+
+  std::unique_ptr<mlir::MLIRContext> context;  //!< Single-threaded, with gk and func loaded.
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+
+  mlir::func::FuncOp function() const;
+};
+
+/*!
+ * \brief Reads graph-kernel JSON (`.json`, `.info`) or gk text (`.mlir`).
+ *
+ * `dims` fixes named sizes. Every size that stays dynamic is, alone, an extent of some input.
+ * Inputs have distinct names, and outputs with equal names are the same value. Errors start with
+ * the path.
+ */
+llvm::Expected<Graph> loadGraph(llvm::StringRef path,
+                                const std::map<std::string, int64_t>& dims = {});
+
+}  // namespace ingot
