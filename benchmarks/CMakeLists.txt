@@ -1,0 +1,4 @@
+add_executable(ingot-bandwidth bandwidth.cc)
+target_link_libraries(ingot-bandwidth
+  PRIVATE ingot_compiler ingot_dialect ingot_graph_files ingot_import ingot_measure)
+ingot_use_mlir(ingot-bandwidth)

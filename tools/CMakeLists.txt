@@ -1,0 +1,14 @@
+find_package(CLI11 REQUIRED)
+
+add_subdirectory(measure)
+add_subdirectory(commands)
+
+ingot_library(ingot_graph_files SOURCES graph_files.cc USES ingot_runtime)
+
+add_executable(ingot ingot.cc)
+target_compile_definitions(ingot PRIVATE INGOT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ingot PRIVATE ingot_commands CLI11::CLI11)
+
+add_executable(ingot-opt ingot_opt.cc)
+target_link_libraries(ingot-opt PRIVATE ingot_expand ingot_fusion ingot_simplify MLIROptLib)
+ingot_use_mlir(ingot-opt)

@@ -1,0 +1,111 @@
+/*!
+ * \file bench.cc
+ * \brief `ingot bench`: times each kernel, and the whole call, beside a plain copy.
+ */
+#include "compiler/check/inputs.h"
+#include "runtime/thread_pool.h"
+#include "tools/commands/bench_report.h"
+#include "tools/commands/source.h"
+#include "tools/measure/workload.h"
+
+namespace ingot::tools {
+namespace {
+
+using runtime::BufferRef;
+using runtime::Plan;
+using runtime::Result;
+using runtime::Status;
+
+/*! \brief The time spent on all kernels together, and again on the whole call. */
+constexpr double kBudgetMicros = 500e3;
+
+/*! \brief The input whose memory a buffer is, or -1. */
+int64_t inputBehind(const Plan& plan, BufferRef buffer) {
+  if (buffer.space == BufferRef::Space::kInput) return buffer.index;
+  return buffer.space == BufferRef::Space::kOutput ? plan.outputs[buffer.index].updates : -1;
+}
+
+/*! \brief Whether kernels take each input for more than to store its new value. */
+std::vector<bool> findReadInputs(const Plan& plan) {
+  std::vector<int> reads(plan.inputs.size());
+  for (const runtime::TensorSpec& output : plan.outputs) {
+    if (output.updates >= 0) reads[output.updates] = -1;
+  }
+  for (const runtime::Launch& launch : plan.launches) {
+    for (BufferRef buffer : launch.buffers) {
+      int64_t input = inputBehind(plan, buffer);
+      if (input >= 0) ++reads[input];
+    }
+  }
+  std::vector<bool> isRead(reads.size());
+  llvm::transform(reads, isRead.begin(), [](int count) { return count > 0; });
+  return isRead;
+}
+
+/*! \brief The bytes of the inputs that a launch takes twice: to read them and to write them. */
+int64_t bytesUpdated(std::span<void* const> buffers, std::span<const runtime::TensorView> inputs) {
+  int64_t bytes = 0;
+  for (const runtime::TensorView& input : inputs) {
+    if (llvm::count(buffers, input.data) > 1) bytes += input.bytes();
+  }
+  return bytes;
+}
+
+Status timeKernels(measure::Workload& work, BenchReport& report) {
+  Result<runtime::PreparedCall> call = work.prepare();
+  if (!call.ok()) return call.status();
+  measure::Arena arena;
+  for (auto [i, launch] : llvm::enumerate(report.plan.launches)) {
+    int64_t read = call->size(launch.bytesRead);
+    int64_t written = call->size(launch.bytesWritten);
+    int64_t updated = std::min({bytesUpdated(call->buffers(i), work.inputs()), read, written});
+    Result<measure::Traffic> traffic = arena.divide(read - updated, written - updated, updated);
+    if (!traffic.ok()) return traffic.status();
+    Result<measure::Timing> timing =
+        work.timeLaunch(*call, i, *traffic, kBudgetMicros / report.plan.launches.size());
+    if (!timing.ok()) return timing.status();
+    report.kernels.push_back(
+        {*timing, launch.predictedMicros, read + written, call->size(launch.operations)});
+  }
+  return {};
+}
+
+Status timeCall(measure::Workload& work, BenchReport& report) {
+  Result<measure::Timing> timing = work.timeCall(kBudgetMicros);
+  if (!timing.ok()) return timing.status();
+  report.call = {.timing = *timing, .bytes = work.traffic().bytesMoved()};
+  for (const Figures& kernel : report.kernels) {
+    report.call.predictedMicros += kernel.predictedMicros;
+    report.call.operations += kernel.operations;
+  }
+  return {};
+}
+
+Status timeModel(const runtime::Model& model, const Options& options, BenchReport& report) {
+  llvm::Expected<std::vector<int64_t>> symbols = chooseSizes(model.plan(), runTimeSizes(options));
+  if (!symbols) return Status(llvm::toString(symbols.takeError()));
+  runtime::ThreadPool pool(options.threads);
+  report.threads = pool.threads();
+  report.symbols = *symbols;
+  measure::Arena arena;
+  Result<measure::Workload> work = measure::Workload::create(
+      model, {*symbols, findReadInputs(model.plan()), options.seed}, arena, pool);
+  if (!work.ok()) return work.status();
+  Status timed = timeKernels(*work, report);
+  return timed.ok() ? timeCall(*work, report) : timed;
+}
+
+}  // namespace
+
+ExitStatus benchCommand(const Options& options) {
+  measure::Stopwatch watch;
+  Result<runtime::Model> model = openModel(options);
+  if (!model.ok()) return fail(model.message());
+  BenchReport report{model->plan(), !isArtifact(options), watch.micros()};
+  Status timed = timeModel(*model, options, report);
+  if (!timed.ok()) return fail(blame(options.graph, timed.message()).message());
+  (options.json ? printJson : printTable)(report, llvm::outs());
+  return ExitStatus::kSuccess;
+}
+
+}  // namespace ingot::tools

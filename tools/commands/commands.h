@@ -1,0 +1,60 @@
+/*!
+ * \file commands.h
+ * \brief The commands of `ingot`, and what they are told. It needs neither CLI11 nor MLIR.
+ */
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ingot {
+enum class Stage : uint8_t;
+}  // namespace ingot
+
+namespace ingot::tools {
+
+enum class ExitStatus : uint8_t { kSuccess = 0, kFailure = 1, kBadUsage = 2 };
+
+struct Options {
+  std::string graph;
+  std::string cpu;
+  int threads = 0;  //!< Zero means every processor.
+  std::map<std::string, int64_t> dims;
+  uint64_t seed = 0;
+
+  // ingot run
+  std::optional<std::string> inputFolder;
+  std::vector<std::string> inputFiles;  //!< Each is `NAME=FILE`.
+  std::optional<std::string> outputFolder;
+
+  // ingot compile
+  std::string outputFile;
+  std::optional<Stage> emit;
+
+  // ingot check
+  std::vector<std::string> paths;
+
+  // ingot bench
+  bool json = false;
+};
+
+ExitStatus runCommand(const Options& options);
+ExitStatus compileCommand(const Options& options);
+ExitStatus checkCommand(const Options& options);
+ExitStatus benchCommand(const Options& options);
+
+/*! \brief The stage that `--emit` knows by this name. */
+std::optional<Stage> findStage(std::string_view name);
+
+/*! \brief Prints a failure's one message to stderr. */
+ExitStatus fail(std::string_view message);
+ExitStatus failUsage(std::string_view message);
+
+/*! \brief Writes out what is buffered for stdout. If that fails, says so and returns false. */
+bool flushResults();
+
+}  // namespace ingot::tools

@@ -1,0 +1,53 @@
+/*!
+ * \file compile.cc
+ * \brief `ingot compile`: writes a `.ingot` file, or a stage as text.
+ */
+#include "runtime/artifact.h"
+#include "runtime/file.h"
+#include "tools/commands/source.h"
+
+namespace ingot::tools {
+namespace {
+
+using runtime::Result;
+using runtime::Status;
+
+Status writeText(const std::string& path, const std::string& text) {
+  Result<runtime::StagedFile> file = runtime::StagedFile::create(path);
+  if (!file.ok()) return file.status();
+  Status written = file->write(text.data(), std::ssize(text));
+  return written.ok() ? file->commit() : written;
+}
+
+Status emitStage(const Options& options) {
+  Result<mlir::func::FuncOp> graph = openGraph(options);
+  if (!graph.ok()) return graph.status();
+  llvm::Expected<std::string> text = emit(*graph, {.cpu = options.cpu}, *options.emit);
+  if (!text) return blame(options.graph, text.takeError());
+  if (!text->ends_with('\n')) *text += '\n';
+  if (!options.outputFile.empty()) return writeText(options.outputFile, *text);
+  llvm::outs() << *text;
+  return {};
+}
+
+Status writeArtifact(const Options& options) {
+  Result<runtime::Plan> plan = compileGraph(options);
+  return plan.ok() ? runtime::savePlan(*plan, options.outputFile) : plan.status();
+}
+
+}  // namespace
+
+std::optional<Stage> findStage(std::string_view name) {
+  if (name == "gk") return Stage::kGk;
+  if (name == "kernels") return Stage::kKernels;
+  if (name == "llvm") return Stage::kLlvm;
+  if (name == "asm") return Stage::kAsm;
+  return std::nullopt;
+}
+
+ExitStatus compileCommand(const Options& options) {
+  Status status = options.emit ? emitStage(options) : writeArtifact(options);
+  return status.ok() ? ExitStatus::kSuccess : fail(status.message());
+}
+
+}  // namespace ingot::tools

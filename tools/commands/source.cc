@@ -1,0 +1,58 @@
+/*!
+ * \file source.cc
+ * \brief From the GRAPH of a command line to a graph or a model.
+ */
+#include "tools/commands/source.h"
+
+#include "compiler/import/load.h"
+#include "llvm/Support/BuryPointer.h"
+
+namespace ingot::tools {
+
+using runtime::Result;
+using runtime::Status;
+
+Status blame(const std::string& path, const std::string& cause) {
+  return runtime::failure(path, ": ", cause);
+}
+
+Status blame(const std::string& path, llvm::Error cause) {
+  return blame(path, llvm::toString(std::move(cause)));
+}
+
+bool isArtifact(const Options& options) { return options.graph.ends_with(".ingot"); }
+
+Result<mlir::func::FuncOp> openGraph(const Options& options) {
+  llvm::Expected<Graph> graph = loadGraph(options.graph, options.dims);
+  if (!graph) return Status(llvm::toString(graph.takeError()));
+  mlir::func::FuncOp function = graph->function();
+  llvm::BuryPointer(std::make_unique<Graph>(std::move(*graph)));
+  return function;
+}
+
+Result<runtime::Plan> compileGraph(const Options& options) {
+  Result<mlir::func::FuncOp> graph = openGraph(options);
+  if (!graph.ok()) return graph.status();
+  llvm::Expected<runtime::Plan> plan = compile(*graph, {.cpu = options.cpu});
+  if (!plan) return blame(options.graph, plan.takeError());
+  return std::move(*plan);
+}
+
+Result<runtime::Model> openModel(const Options& options) {
+  if (isArtifact(options)) {
+    if (!options.cpu.empty())
+      return blame(options.graph, "is already compiled; --cpu cannot apply");
+    return runtime::Model::load(options.graph);
+  }
+  Result<runtime::Plan> plan = compileGraph(options);
+  if (!plan.ok()) return plan.status();
+  Result<runtime::Model> model = runtime::Model::create(std::move(*plan));
+  if (!model.ok()) return blame(options.graph, model.message());
+  return model;
+}
+
+std::map<std::string, int64_t> runTimeSizes(const Options& options) {
+  return isArtifact(options) ? options.dims : std::map<std::string, int64_t>();
+}
+
+}  // namespace ingot::tools

@@ -1,0 +1,174 @@
+/*!
+ * \file ingot.cc
+ * \brief `ingot`: parses the command line and calls a command. See docs/command-line.md.
+ */
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cstdlib>
+
+#include "runtime/thread_pool.h"
+#include "tools/commands/commands.h"
+
+namespace ingot::tools {
+namespace {
+
+/*! \brief A whole decimal number, not negative. CLI11 would read `010` as 8, and wrap `-1`. */
+template <typename Integer>
+Integer parseCount(std::string_view text) {
+  Integer count = 0;
+  auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+  if (error != std::errc() || end != text.end() || text.starts_with('-')) {
+    throw CLI::ValidationError("expected a count, not '" + std::string(text) + "'");
+  }
+  return count;
+}
+
+[[noreturn]] void refuseCuda() {
+  throw CLI::ValidationError("this build of Ingot has no CUDA back end");
+}
+
+/*! \brief Adds a flag with one value, which `accept` stores or refuses by throwing. */
+CLI::Option* addValue(CLI::App& command, const std::string& flag, const std::string& value,
+                      const std::string& help, std::function<void(std::string)> accept) {
+  return command.add_option(flag)->description(help)->type_name(value)->each(std::move(accept));
+}
+
+CLI::Option* repeatable(CLI::Option* option) {
+  return option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+void addDim(Options& options, const std::string& text) {
+  size_t equals = text.rfind('=');
+  if (equals == 0 || equals == std::string::npos) {
+    throw CLI::ValidationError("expected NAME=SIZE, not '" + text + "'");
+  }
+  std::string name = text.substr(0, equals);
+  if (!options.dims.emplace(name, parseCount<int64_t>(text.substr(equals + 1))).second) {
+    throw CLI::ValidationError("'" + name + "' is given twice");
+  }
+}
+
+CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& help,
+                     Options& options) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  addValue(command, "--target", "cpu|cuda|cuda-sim", "Where the code runs; cpu by default",
+           [](const std::string& target) {
+             if (target == "cuda" || target == "cuda-sim") refuseCuda();
+             if (target == "cpu") return;
+             throw CLI::ValidationError("expected cpu, cuda or cuda-sim, not '" + target + "'");
+           });
+  command.add_option("--cpu", options.cpu, "LLVM's name of a processor; this one by default")
+      ->type_name("NAME");
+  addValue(command, "--threads", "N", "How many threads to run on; all processors by default",
+           [&](const std::string& text) {
+             constexpr int kMost = runtime::ThreadPool::kMaxThreads;
+             options.threads = parseCount<int>(text);
+             if (options.threads >= 1 && options.threads <= kMost) return;
+             throw CLI::ValidationError("expected 1 to " + std::to_string(kMost) + ", not " + text);
+           });
+  repeatable(addValue(command, "--dim", "NAME=SIZE", "Fixes a dynamic size",
+                      [&](const std::string& text) { addDim(options, text); }));
+  return command;
+}
+
+void addGraph(CLI::App& command, Options& options, const std::string& help) {
+  command.add_option("GRAPH", options.graph, help)->type_name("")->required();
+}
+
+void addSeed(CLI::App& command, Options& options) {
+  addValue(command, "--seed", "N", "The seed of the random inputs; 0 by default",
+           [&](const std::string& text) { options.seed = parseCount<uint64_t>(text); });
+}
+
+CLI::App& addRun(CLI::App& app, Options& options) {
+  CLI::App& command = addCommand(app, "run", "Run a graph on given or random inputs", options);
+  addGraph(command, options, "A .json, .info, .mlir or .ingot file");
+  CLI::Option* folder = addValue(command, "--inputs", "DIR", "Reads DIR/NAME.npy for each input",
+                                 [&](const std::string& path) { options.inputFolder = path; });
+  repeatable(addValue(command, "--input", "NAME=FILE.npy", "Reads one input",
+                      [&](const std::string& text) {
+                        if (text.find('=') == std::string::npos) {
+                          throw CLI::ValidationError("expected NAME=FILE.npy, not '" + text + "'");
+                        }
+                        options.inputFiles.push_back(text);
+                      }))
+      ->excludes(folder);
+  addValue(command, "--outputs", "DIR", "Writes DIR/NAME.npy for each output and updated input",
+           [&](const std::string& path) { options.outputFolder = path; });
+  addSeed(command, options);
+  return command;
+}
+
+CLI::App& addCompile(CLI::App& app, Options& options) {
+  CLI::App& command = addCommand(app, "compile", "Compile a graph to a .ingot file", options);
+  addGraph(command, options, "A .json, .info or .mlir file");
+  command.add_option("-o,--output", options.outputFile, "The file to write")->type_name("FILE");
+  addValue(command, "--gpu", "ARCH", "The GPU to compile for",
+           [](const std::string&) { refuseCuda(); });
+  addValue(
+      command, "--emit", "gk|kernels|llvm|asm|ptx", "Writes a stage as text instead",
+      [&](const std::string& stage) {
+        if (stage == "ptx") refuseCuda();
+        options.emit = findStage(stage);
+        if (options.emit) return;
+        throw CLI::ValidationError("expected gk, kernels, llvm, asm or ptx, not '" + stage + "'");
+      });
+  command.callback([&] {
+    if (!options.emit && options.outputFile.empty()) throw CLI::RequiredError("-o or --emit");
+  });
+  return command;
+}
+
+CLI::App& addCheck(CLI::App& app, Options& options) {
+  CLI::App& command =
+      addCommand(app, "check", "Compare compiled code with the reference interpreter", options);
+  command.add_option("GRAPH_OR_DIR", options.paths, "Graphs, and folders to search for them")
+      ->type_name("")
+      ->required();
+  addSeed(command, options);
+  return command;
+}
+
+CLI::App& addBench(CLI::App& app, Options& options) {
+  CLI::App& command = addCommand(app, "bench", "Time each kernel beside a plain copy", options);
+  addGraph(command, options, "A .json, .info, .mlir or .ingot file");
+  command.add_flag("--json", options.json, "Prints the report as JSON");
+  addSeed(command, options);
+  return command;
+}
+
+ExitStatus dispatch(int argc, char** argv) {
+  Options options;
+  CLI::App app("Ingot compiles tensor graphs to fused, vectorised, multithreaded code.", "ingot");
+  app.set_version_flag("--version", "ingot " INGOT_VERSION);
+  app.require_subcommand(0, 1);
+  const std::pair<CLI::App&, ExitStatus (*)(const Options&)> commands[] = {
+      {addRun(app, options), runCommand},
+      {addCompile(app, options), compileCommand},
+      {addCheck(app, options), checkCommand},
+      {addBench(app, options), benchCommand},
+  };
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return ExitStatus::kSuccess;
+  } catch (const CLI::ParseError& error) {
+    return failUsage(error.what());
+  }
+  for (const auto& [parser, command] : commands) {
+    if (parser.parsed()) return command(options);
+  }
+  return failUsage("expected a command: run, compile, check or bench");
+}
+
+}  // namespace
+}  // namespace ingot::tools
+
+int main(int argc, char** argv) {
+  using namespace ingot::tools;
+  ExitStatus status = dispatch(argc, argv);
+  if (!flushResults()) status = ExitStatus::kFailure;
+  // The destructors of LLVM's globals would only free memory.
+  std::_Exit(static_cast<int>(status));
+}

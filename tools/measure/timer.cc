@@ -1,0 +1,62 @@
+/*!
+ * \file timer.cc
+ * \brief Times rivals side by side.
+ */
+#include "tools/measure/timer.h"
+
+#include <algorithm>
+
+namespace ingot::measure {
+namespace {
+
+constexpr int kMinRounds = 3;
+constexpr int kMaxRounds = 15;
+/*! \brief Shorter calls are timed in batches, so that reading the clock does not count. */
+constexpr double kMinSampleMicros = 100;
+/*! \brief A longer call moves too much memory to care what its rival left in the cache. */
+constexpr double kCacheMattersMicros = 5000;
+
+double timeBatch(const Action& action, int calls) {
+  Stopwatch watch;
+  for (int i = 0; i < calls; ++i) action();
+  return watch.micros() / calls;
+}
+
+class Samples {
+ public:
+  explicit Samples(const Action& action) : action_(action), latest_(timeBatch(action, 1)) {}
+
+  void take() {
+    if (latest_ < kCacheMattersMicros) latest_ = timeBatch(action_, 1);
+    int calls = 1 + static_cast<int>(kMinSampleMicros / std::max(latest_, 0.01));
+    latest_ = micros_.emplace_back(timeBatch(action_, calls));
+  }
+
+  double median() {
+    std::ranges::sort(micros_);
+    return (micros_[micros_.size() / 2] + micros_[(micros_.size() - 1) / 2]) / 2;
+  }
+
+ private:
+  const Action& action_;
+  double latest_;
+  std::vector<double> micros_;
+};
+
+}  // namespace
+
+std::vector<double> race(std::span<const Action> contenders, double budgetMicros,
+                         const Action& beforeRound) {
+  std::vector<Samples> all(contenders.begin(), contenders.end());
+  Stopwatch watch;
+  for (int round = 0; round < kMaxRounds; ++round) {
+    if (round >= kMinRounds && watch.micros() > budgetMicros) break;
+    beforeRound();
+    for (Samples& samples : all) samples.take();
+  }
+  std::vector<double> medians(all.size());
+  std::ranges::transform(all, medians.begin(), &Samples::median);
+  return medians;
+}
+
+}  // namespace ingot::measure

@@ -1,0 +1,60 @@
+/*!
+ * \file workload.h
+ * \brief A call that can be repeated, on buffers that the copy kernel can walk too.
+ */
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "compiler/tensors/random.h"
+#include "runtime/model.h"
+#include "tools/measure/arena.h"
+
+namespace ingot::measure {
+
+struct WorkloadOptions {
+  std::vector<int64_t> symbols;  //!< A value for each of `Plan::symbols`.
+  std::vector<bool> isRead;      //!< For each input, whether its old value matters.
+  uint64_t seed = 0;
+};
+
+/*! \brief Positive random inputs and room for the outputs. It borrows all that it is given. */
+class Workload {
+ public:
+  static runtime::Result<Workload> create(const runtime::Model& model,
+                                          const WorkloadOptions& options, Arena& arena,
+                                          runtime::Executor& executor);
+
+  std::span<const runtime::TensorView> inputs() const { return inputs_; }
+  /*! \brief Each input that is read and each output, once. Temporaries are no part of it. */
+  const Traffic& traffic() const { return traffic_; }
+
+  runtime::Result<Timing> timeCall(double budgetMicros);
+
+  runtime::Result<runtime::PreparedCall> prepare() const;
+  /*! \brief Launches must be timed in order, because each needs what those before it left. */
+  runtime::Result<Timing> timeLaunch(runtime::PreparedCall& call, size_t launch,
+                                     const Traffic& traffic, double budgetMicros);
+
+ private:
+  Workload(const runtime::Model& model, runtime::Executor& executor)
+      : model_(&model), executor_(&executor) {}
+
+  runtime::Status layOut(const WorkloadOptions& options, std::span<const int64_t> sizes,
+                         Arena& arena);
+  void refreshUpdatedInputs();
+  runtime::Result<Timing> time(const std::function<runtime::Status()>& subject,
+                               const Traffic& traffic, double budgetMicros);
+
+  const runtime::Model* model_;
+  runtime::Executor* executor_;
+  std::vector<runtime::Shape> shapes_;  //!< What the views borrow.
+  std::vector<runtime::TensorView> inputs_;
+  std::vector<runtime::TensorView> outputs_;
+  std::vector<RandomOptions> values_;  //!< How each input is filled.
+  std::vector<size_t> updatedInputs_;  //!< Those that are read, too.
+  Traffic traffic_;
+};
+
+}  // namespace ingot::measure
