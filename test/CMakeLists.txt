@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-foreach(folder runtime math dialects interpreter codegen random)
+foreach(folder runtime math dialects interpreter codegen random measure)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,0 +1,39 @@
+"""Help, the version, and command lines that are refused with status 2."""
+
+# RUN: %python %s %t
+
+import re
+
+from command_line import enter_scratch_folder, ingot, refuses, row_sums, save_graph
+
+enter_scratch_folder()
+graph = save_graph("graph.json", row_sums())
+
+assert re.fullmatch(r"ingot \d+\.\d+\.\d+\n", ingot("--version"))
+for command in "run", "compile", "check", "bench":
+    assert command in ingot("--help")
+    assert "--threads" in ingot(command, "--help")
+    refuses(command, saying=["GRAPH"], status=2)
+
+for arguments, cause in [
+    ([], "expected a command"),
+    (["walk"], "walk"),
+    (["run", graph, "--fast"], "--fast"),
+    (["run", graph, graph], graph),
+    (["run", graph, "--threads", "0"], "--threads"),
+    (["run", graph, "--threads", "two"], "two"),
+    (["run", graph, "--seed", "-1"], "--seed"),
+    (["run", graph, "--dim", "n"], "NAME=SIZE"),
+    (["run", graph, "--dim", "n=-3"], "-3"),
+    (["run", graph, "--dim", "n=1", "--dim", "n=2"], "twice"),
+    (["run", graph, "--input", "x.npy"], "NAME=FILE"),
+    (["run", graph, "--input", "x=x.npy", "--inputs", "."], "excludes"),
+    (["run", graph, "--target", "tpu"], "tpu"),
+    (["compile", graph], "-o or --emit"),
+    (["compile", graph, "--emit", "c"], "--emit"),
+    (["run", graph, "--target", "cuda"], "no CUDA back end"),
+    (["check", graph, "--target", "cuda-sim"], "no CUDA back end"),
+    (["compile", graph, "-o", "a.ingot", "--gpu", "sm_90"], "no CUDA back end"),
+    (["compile", graph, "--emit", "ptx"], "no CUDA back end"),
+]:
+    refuses(*arguments, saying=[cause], status=2)

@@ -1,0 +1,1 @@
+ingot_test(measure_test SOURCES copy_test.cc USES ingot_measure)
