@@ -1,0 +1,3 @@
+ingot_test(interpreter_test MLIR
+  SOURCES bounds_test.cc elementwise_test.cc example.cc movement_test.cc reduction_test.cc
+  USES ingot_reference MLIRParser)
