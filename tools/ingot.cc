@@ -29,8 +29,8 @@ Integer parseCount(std::string_view text) {
 
 /*! \brief Adds a flag with one value, which `accept` stores or refuses by throwing. */
 CLI::Option* addValue(CLI::App& command, const std::string& flag, const std::string& value,
-                      const std::string& help, std::function<void(std::string)> accept) {
-  return command.add_option(flag)->description(help)->type_name(value)->each(std::move(accept));
+                      const std::string& help, const std::function<void(std::string)>& accept) {
+  return command.add_option(flag)->description(help)->type_name(value)->each(accept);
 }
 
 CLI::Option* repeatable(CLI::Option* option) {

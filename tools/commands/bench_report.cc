@@ -18,7 +18,10 @@ std::string withPrefix(int64_t count) {
   if (count < 1000) return std::to_string(count) + " ";
   double scaled = count / 1e3;
   const char* prefix = "kMGTPE";
-  for (; scaled >= 1000; scaled /= 1000) ++prefix;
+  while (scaled >= 1000) {
+    scaled /= 1000;
+    ++prefix;
+  }
   return llvm::formatv("{0:f1} {1}", scaled, *prefix);
 }
 
