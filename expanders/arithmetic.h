@@ -66,6 +66,7 @@ inline Tensor floor(const Tensor& x) { return apply(ScalarOp::Floor, {x}); }
 inline Tensor sqrt(const Tensor& x) { return apply(ScalarOp::Sqrt, {x}); }
 inline Tensor rsqrt(const Tensor& x) { return apply(ScalarOp::Rsqrt, {x}); }
 inline Tensor exp(const Tensor& x) { return apply(ScalarOp::Exp, {x}); }
+inline Tensor log(const Tensor& x) { return apply(ScalarOp::Log, {x}); }
 inline Tensor erfc(const Tensor& x) { return apply(ScalarOp::Erfc, {x}); }
 inline Tensor real(const Tensor& x) { return apply(ScalarOp::Real, {x}); }
 inline Tensor imag(const Tensor& x) { return apply(ScalarOp::Imag, {x}); }

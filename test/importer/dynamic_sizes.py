@@ -1,0 +1,69 @@
+# RUN: %python %s
+"""Graphs with dynamic extents, each at several sizes."""
+
+import numpy as np
+from graph_builder import Graph, constant, normal, run_tests
+
+
+def test_inferred_extents():
+    for n in (1, 2, 19):
+        g = Graph()
+        x = g.input(normal(n, 6), ["n", 6])
+        g.op("Reshape", [x], x.array.reshape(-1, 2), dims=[-1, 2])
+        both = g.op("Concat", [x, x], np.vstack([x.array] * 2), dims=["twice", 6], axis=0)
+        g.op("Reshape", [x], x.array.reshape(-1, 3), dims=["twice", 3])
+        g.op("Split", [both], (x.array, x.array), dims=[["n", 6], [-1, 6]], axis=0)
+        g.op("StridedSlice", [x], x.array[1:-1:2], dims=[-1, 6], begin=1, end=-1, strides=2)
+        g.op("StridedSlice", [x], x.array[5:-99:-3], dims=[-1, 6], begin=5, end=-99, strides=-3)
+        g.op("Pad", [x], np.pad(x.array, [[1, 2], [0, 0]]), dims=[-1, 6], paddings=[[1, 2], [0, 0]])
+        g.op("BroadcastTo", [x], np.tile(x.array, [2, 1, 1]), dims=[2, -1, 6], shape=[2, -1, -1])
+        g.op("BroadcastTo", [constant(3, np.float32)], np.full(n, 3.0), dims=["n"])
+        g.op("ReduceSum", [x], x.wide.sum(0), axis=0, match="scaled")
+        g.op(
+            "CumSum",
+            [x],
+            x.wide[::-1].cumsum(0)[::-1],
+            dims=["n", 6],
+            axis=0,
+            reverse=True,
+            match="scaled",
+        )
+        g.op("ArgMax", [x], x.array.argmax(0), axis=0)
+        g.check()
+
+
+def test_sizes_that_may_be_one_broadcast():
+    for n, m in [(3, 3), (1, 3), (3, 1), (0, 1)]:
+        g = Graph()
+        a, b = g.input(normal(n), [-1]), g.input(normal(m), [-1])
+        g.op("Add", [a, b], a.wide + b.wide, dims=[-1])
+        g.check()
+
+
+def product(depth_of_a, depth_of_b):
+    g = Graph()
+    a, b = g.input(normal(3, depth_of_a), [-1, -1]), g.input(normal(depth_of_b, 4), [-1, 4])
+    expected = a.wide @ b.wide if depth_of_a == depth_of_b else normal(3, 4)
+    g.op("MatMul", [a, b], expected, dims=[-1, 4], match="scaled")
+    return g
+
+
+def test_each_call_checks_extents_that_must_agree():
+    product(5, 5).check()
+    product(5, 6).check_refused("MatMul(MatMul_0_0)")
+
+    g = Graph()
+    x = g.input(normal(2, 3), ["rows", "columns"])
+    g.op("Neg", [x], -x.wide, dims=["columns", "rows"])
+    g.check_refused("Neg(Neg_0_0)")
+
+
+def test_fixed_sizes():
+    product(5, 5).check("--dim", "input_0_dim1=5", "--dim", "input_1_dim0=5")
+    conflict = ["--dim", "input_0_dim1=5", "--dim", "input_1_dim0=6"]
+    product(5, 6).check_refused("MatMul(MatMul_0_0): cannot reshape", flags=conflict)
+    names = "no size is named 'n'; the names are input_0_dim0, input_0_dim1, input_1_dim0"
+    product(5, 5).check_refused(names, flags=["--dim", "n=5"])
+
+
+run_tests(globals())
