@@ -1,0 +1,202 @@
+/*!
+ * \file check.cc
+ * \brief Runs a model and judges its outputs; after a mismatch, judges each launch alone.
+ */
+#include "compiler/check/check.h"
+
+#include <cstring>
+
+#include "compiler/reference/compare.h"
+#include "mlir/Pass/PassManager.h"
+#include "passes/expand/passes.h"
+#include "runtime/thread_pool.h"
+
+namespace ingot {
+namespace {
+
+using mlir::func::FuncOp;
+using runtime::Executor;
+using runtime::Model;
+using runtime::Tensor;
+using runtime::TensorView;
+
+/*! \brief Fills outputs beforehand, so that an element that is never written is seldom right. */
+constexpr int kStaleByte = 0xd7;
+
+template <typename T>
+llvm::Expected<T> toExpected(runtime::Result<T> result) {
+  if (!result.ok()) return llvm::createStringError(result.message());
+  return std::move(*result);
+}
+
+llvm::Expected<Model> compileModel(FuncOp graph, const CompileOptions& options) {
+  llvm::Expected<runtime::Plan> plan = compile(graph, options);
+  if (!plan) return plan.takeError();
+  return toExpected(Model::create(std::move(*plan)));
+}
+
+/*! \brief A copy of the graph that holds only primitives, and is not simplified. */
+llvm::Expected<mlir::OwningOpRef<FuncOp>> expand(FuncOp graph) {
+  mlir::OwningOpRef<FuncOp> copy = graph.clone();
+  auto manager = mlir::PassManager::on<FuncOp>(graph.getContext());
+  manager.addPass(passes::createExpandPass());
+  if (mlir::failed(manager.run(*copy))) return llvm::createStringError("cannot expand the graph");
+  return copy;
+}
+
+/*! \brief Points a view at a copy of its elements, which `copies` then owns. */
+llvm::Error detach(TensorView& view, std::vector<Tensor>& copies) {
+  llvm::Expected<Tensor> copy = toExpected(Tensor::copyOf(view));
+  if (!copy) return copy.takeError();
+  view.data = copies.emplace_back(std::move(*copy)).data();
+  return llvm::Error::success();
+}
+
+/*! \brief A call that leaves the given inputs as they are. */
+struct Trial {
+  static llvm::Expected<Trial> prepare(const Model& model, std::span<const TensorView> given) {
+    if (auto shapes = model.outputShapes(given); !shapes.ok()) {
+      return llvm::createStringError(shapes.message());
+    }
+    std::vector<TensorView> inputs(given.begin(), given.end());
+    std::vector<Tensor> copies;
+    for (const runtime::TensorSpec& output : model.plan().outputs) {
+      if (output.updates < 0) continue;
+      if (llvm::Error error = detach(inputs[output.updates], copies)) return error;
+    }
+    llvm::Expected<runtime::Outputs> outputs = toExpected(model.allocateOutputs(inputs));
+    if (!outputs) return outputs.takeError();
+    for (const runtime::Buffer& buffer : outputs->buffers) {
+      std::memset(buffer.data(), kStaleByte, buffer.bytes());
+    }
+    llvm::Expected<runtime::PreparedCall> call = toExpected(model.prepare(inputs, outputs->views));
+    if (!call) return call.takeError();
+    NamedSizes sizes;
+    for (auto [name, size] : llvm::zip_equal(model.plan().symbols, call->symbols())) {
+      sizes[name] = size;
+    }
+    return Trial{std::move(copies), std::move(*outputs), std::move(*call), std::move(sizes)};
+  }
+
+  std::vector<Tensor> updatedInputs;
+  runtime::Outputs outputs;
+  runtime::PreparedCall call;
+  NamedSizes sizes;
+};
+
+/*! \brief Runs one launch, and compares it with its kernel on the operands that it had. */
+llvm::Expected<reference::Comparison> compareLaunch(gk::KernelOp kernel, size_t launch,
+                                                    Trial& trial, Executor& executor) {
+  std::vector<runtime::Shape> shapes;
+  shapes.reserve(kernel.getNumOperands() + kernel.getNumResults());
+  auto viewsOf = [&](mlir::ValueRange values) {
+    std::vector<TensorView> views;
+    for (mlir::Value value : values) {
+      void* data = trial.call.buffers(launch)[shapes.size()];
+      shapes.push_back(reference::shapeOf(value, trial.sizes));
+      views.push_back({reference::dtypeOf(value), shapes.back(), data});
+    }
+    return views;
+  };
+  std::vector<TensorView> operands = viewsOf(kernel.getInputs());
+  std::vector<TensorView> results = viewsOf(kernel.getOutputs());
+
+  std::vector<Tensor> overwritten;
+  for (TensorView& operand : operands) {
+    auto aliases = [&](const TensorView& result) { return result.data == operand.data; };
+    if (llvm::none_of(results, aliases)) continue;
+    if (llvm::Error error = detach(operand, overwritten)) return error;
+  }
+  if (runtime::Status ran = trial.call.runLaunch(launch, executor); !ran.ok()) {
+    return llvm::createStringError(ran.message());
+  }
+  return reference::compare(*kernel.getBody(), operands, results, trial.sizes, executor);
+}
+
+class Checker {
+ public:
+  Checker(FuncOp graph, const Model& model, const CheckOptions& options)
+      : graph_(graph), model_(model), options_(options), pool_(options.threads) {}
+
+  /*! \param given Nothing for random inputs. */
+  llvm::Expected<CheckReport> run(std::optional<std::span<const TensorView>> given) {
+    llvm::Expected<mlir::OwningOpRef<FuncOp>> primitives = expand(graph_);
+    if (!primitives) return primitives.takeError();
+    if (given) return judge(**primitives, *given);
+    llvm::Expected<std::vector<Tensor>> inputs =
+        makeInputs(**primitives, model_.plan(), options_.sizes, options_.seed, pool_);
+    if (!inputs) return inputs.takeError();
+    return judge(**primitives, runtime::viewsOf(*inputs));
+  }
+
+ private:
+  llvm::Expected<CheckReport> judge(FuncOp primitives, std::span<const TensorView> inputs) {
+    llvm::Expected<reference::Comparison> whole = compareOutputs(primitives, inputs);
+    if (!whole) return whole.takeError();
+    CheckReport report{.elements = whole->elements, .loose = whole->loose, .nans = whole->nans};
+    if (!whole->mismatch) return report;
+    report.mismatch = "output '" + gk::outputName(graph_, whole->mismatch->result) +
+                      "': " + whole->mismatch->text;
+    llvm::Expected<std::string> culprit = findCulprit(inputs);
+    report.culprit = culprit ? std::move(*culprit)
+                             : "cannot check each kernel: " + llvm::toString(culprit.takeError());
+    return report;
+  }
+
+  llvm::Expected<reference::Comparison> compareOutputs(FuncOp primitives,
+                                                       std::span<const TensorView> inputs) {
+    llvm::Expected<Trial> trial = Trial::prepare(model_, inputs);
+    if (!trial) return trial.takeError();
+    if (runtime::Status ran = trial->call.run(pool_); !ran.ok()) {
+      return llvm::createStringError(ran.message());
+    }
+    return reference::compare(primitives.front(), inputs, trial->outputs.views, trial->sizes,
+                              pool_);
+  }
+
+  llvm::Expected<std::string> findCulprit(std::span<const TensorView> inputs) {
+    auto kernels = lower(graph_, options_.compile, Stage::kKernels);
+    if (!kernels) return kernels.takeError();
+    llvm::Expected<Trial> trial = Trial::prepare(model_, inputs);
+    if (!trial) return trial.takeError();
+    for (auto [position, launch, kernel] :
+         llvm::enumerate(model_.plan().launches, (*kernels)->getOps<gk::KernelOp>())) {
+      llvm::Expected<reference::Comparison> alone = compareLaunch(kernel, position, *trial, pool_);
+      if (!alone) return alone.takeError();
+      if (!alone->mismatch) continue;
+      return llvm::formatv("kernel {0} ('{1}', {2}) differs in result {3}: {4}", position,
+                           launch.name, launch.skeleton, alone->mismatch->result,
+                           alone->mismatch->text)
+          .str();
+    }
+    return "no kernel differs, so the graph passes or the memory plan are at fault";
+  }
+
+  FuncOp graph_;
+  const Model& model_;
+  const CheckOptions& options_;
+  runtime::ThreadPool pool_;
+};
+
+}  // namespace
+
+llvm::Expected<CheckReport> checkGraph(FuncOp graph, const CheckOptions& options) {
+  llvm::Expected<Model> model = compileModel(graph, options.compile);
+  if (!model) return model.takeError();
+  return Checker(graph, *model, options).run(std::nullopt);
+}
+
+llvm::Expected<CheckReport> checkGraph(FuncOp graph, const CheckOptions& options,
+                                       std::span<const TensorView> inputs) {
+  llvm::Expected<Model> model = compileModel(graph, options.compile);
+  if (!model) return model.takeError();
+  return checkModel(graph, *model, options, inputs);
+}
+
+llvm::Expected<CheckReport> checkModel(FuncOp graph, const Model& model,
+                                       const CheckOptions& options,
+                                       std::span<const TensorView> inputs) {
+  return Checker(graph, model, options).run(inputs);
+}
+
+}  // namespace ingot
