@@ -179,9 +179,10 @@ TYPED_TEST(ExactResult, OfWholePowers) {
   for (int base = -4096; base <= 4096; ++base) {
     if (std::abs(base) < 2) continue;
     long double power = 1;
-    for (int n = 0; std::abs(power) <= 2 / std::numeric_limits<T>::epsilon(); ++n, power *= base) {
+    for (int n = 0; std::abs(power) <= 2 / std::numeric_limits<T>::epsilon(); ++n) {
       inputs.add(base, n);
       expected.push_back(static_cast<T>(power));
+      power *= base;
     }
   }
   std::vector<T> results = HostFunction<T>(math::pow, kLanes)(inputs.x, inputs.y);
