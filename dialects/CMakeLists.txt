@@ -11,3 +11,5 @@ ingot_tablegen(ingot_dialect base.td
   attributes.h.inc=-gen-attrdef-decls attributes.cc.inc=-gen-attrdef-defs)
 ingot_tablegen(ingot_dialect interfaces.td
   interfaces.h.inc=-gen-op-interface-decls interfaces.cc.inc=-gen-op-interface-defs)
+
+add_subdirectory(kernel)

@@ -119,7 +119,9 @@ def GK_CompositeOp : GK_Op<"composite", [Pure]> {
 
 def GK_KernelOp : GK_Op<"kernel", [Pure, IsolatedFromAbove, SingleBlock]> {
   let summary = "Primitives that run as one launch, reading the operands and storing the results";
-  let arguments = (ins Variadic<GK_Tensor>:$inputs, OptionalAttr<GK_ScheduleAttr>:$schedule,
+  let description = [{ `schedules` has one entry for each nest of loops; `micros` is a prediction. }];
+  let arguments = (ins Variadic<GK_Tensor>:$inputs,
+                       OptionalAttr<TypedArrayAttrBase<GK_ScheduleAttr, "schedules">>:$schedules,
                        OptionalAttr<F32Attr>:$micros);
   let results = (outs Variadic<GK_Tensor>:$outputs);
   let regions = (region SizedRegion<1>:$region);

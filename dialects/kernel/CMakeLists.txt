@@ -1,0 +1,1 @@
+ingot_library(ingot_kernel MLIR SOURCES access.cc schedule.cc space.cc sweeps.cc tracer.cc USES ingot_dialect)

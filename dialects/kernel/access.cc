@@ -1,0 +1,107 @@
+/*!
+ * \file access.cc
+ * \brief How an offset moves from one lane of a vector to the next.
+ */
+#include "dialects/kernel/access.h"
+
+namespace ingot::gk {
+namespace {
+
+using llvm::SmallVector;
+using Kind = AtomData::Kind;
+
+struct Analyzer {
+  const Space& space;
+  unsigned dim;
+  int64_t alignment;
+
+  bool varies(const Expr& expr) const { return (space.dimsOf(expr) >> dim & 1) != 0; }
+
+  /*! \brief Whether `expr` is a multiple of the alignment in the first lane. */
+  bool startsAligned(const Expr& expr) const {
+    return expr.constantPart() % alignment == 0 && llvm::all_of(expr.terms(), [&](const Term& t) {
+             const AtomData& atom = *t.factors.front();
+             return t.coefficient % alignment == 0 ||
+                    (atom.kind == Kind::kIndex && atom.id == dim) ||
+                    (atom.kind == Kind::kMod && isMultiple(atom.rhs) && startsAligned(atom.lhs));
+           });
+  }
+
+  bool isMultiple(const Expr& expr) const {
+    return alignment > 1 && exactDiv(expr, alignment).has_value();
+  }
+
+  std::optional<LaneAccess> ofAtom(const Atom& atom) const {
+    Expr self(Term{1, {atom}});
+    if (!varies(self)) return LaneAccess{self, 0};
+    if (atom->kind == Kind::kIndex) {
+      return atom->id == dim ? std::optional(LaneAccess{self, 1}) : std::nullopt;
+    }
+    std::optional<LaneAccess> inner = of(atom->lhs);
+    if (!inner) return std::nullopt;
+    if (atom->kind == Kind::kClamp && inner->stride != 0) {
+      inner->ranges.push_back({inner->first, inner->stride, atom->rhs});
+      return inner;
+    }
+    if (!inner->ranges.empty()) return std::nullopt;
+    if (inner->stride == 0) return LaneAccess{self, 0};
+    // An aligned vector lies within one period of a divisor that its length divides.
+    if (inner->stride != 1 || !isMultiple(atom->rhs) || !startsAligned(atom->lhs)) {
+      return std::nullopt;
+    }
+    return LaneAccess{self, atom->kind == Kind::kMod ? 1 : 0};
+  }
+
+  std::optional<LaneAccess> of(const Expr& expr) const {
+    if (!varies(expr)) return LaneAccess{expr, 0};
+    LaneAccess sum{expr.constantPart(), 0};
+    for (const Term& term : expr.terms()) {
+      Expr first = term.coefficient;
+      Expr stride;
+      for (const Atom& atom : term.factors) {
+        std::optional<LaneAccess> factor = ofAtom(atom);
+        if (!factor || (stride != 0 && factor->stride != 0)) return std::nullopt;
+        stride = stride * factor->first + first * factor->stride;
+        first = first * factor->first;
+        sum.ranges.append(factor->ranges);
+      }
+      sum.first = sum.first + first;
+      sum.stride = sum.stride + stride;
+    }
+    return sum;
+  }
+};
+
+}  // namespace
+
+std::optional<LaneAccess> analyzeLanes(const Space& space, const Expr& offset, unsigned dim,
+                                       int64_t alignment) {
+  return Analyzer{space, dim, alignment}.of(offset);
+}
+
+std::optional<Transposition> findTransposition(const Space& space) {
+  auto strideAlong = [&](const Node& node, unsigned dim) -> std::optional<Expr> {
+    std::optional<LaneAccess> access = analyzeLanes(space, node.offset, dim);
+    return access && access->ranges.empty() ? std::optional(access->stride) : std::nullopt;
+  };
+  unsigned inner = space.dims.size() - 1;
+  SmallVector<Transposition> options(inner);
+  for (auto [id, node] : llvm::enumerate(space.nodes)) {
+    if (node.kind != Node::Kind::kLoad || node.guard != 1 || isComplex(elementOf(node.value))) {
+      continue;
+    }
+    std::optional<Expr> stride = strideAlong(node, inner);
+    if (!stride || *stride == 0 || *stride == 1 || !stride->isInvariant()) continue;
+    for (unsigned dim = 0; dim < inner; ++dim) {
+      options[dim].across = dim;
+      if (strideAlong(node, dim) == Expr(1)) options[dim].loads.push_back(id);
+    }
+  }
+  auto* best = llvm::max_element(options, [](const Transposition& a, const Transposition& b) {
+    return a.loads.size() < b.loads.size();
+  });
+  if (best == options.end() || best->loads.empty()) return std::nullopt;
+  return *best;
+}
+
+}  // namespace ingot::gk

@@ -1,0 +1,42 @@
+/*!
+ * \file access.h
+ * \brief How an offset moves from one lane of a vector to the next.
+ */
+#pragma once
+
+#include "dialects/kernel/space.h"
+
+namespace ingot::gk {
+
+/*! \brief An offset that is `first + lane * stride` in the lanes that all `ranges` admit. */
+struct LaneAccess {
+  /*! \brief Admits the lanes where `first + lane * stride` lies in [0, extent). */
+  struct Range {
+    Expr first;
+    Expr stride;
+    Expr extent;
+  };
+  Expr first;
+  Expr stride;
+  llvm::SmallVector<Range, 0> ranges;
+};
+
+/*!
+ * \brief The access when lanes run along `dim`, unless it is irregular.
+ *
+ * Vectors are known to start at multiples of `alignment`, and to have at most that many lanes; 1
+ * says nothing.
+ */
+std::optional<LaneAccess> analyzeLanes(const Space& space, const Expr& offset, unsigned dim,
+                                       int64_t alignment = 1);
+
+/*! \brief Loads that are contiguous along `across`, but far apart along the innermost dimension. */
+struct Transposition {
+  unsigned across = 0;
+  llvm::SmallVector<NodeId> loads;
+};
+
+/*! \brief The transposition that covers the most loads of a space, if there is one. */
+std::optional<Transposition> findTransposition(const Space& space);
+
+}  // namespace ingot::gk

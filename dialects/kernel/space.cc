@@ -1,0 +1,231 @@
+/*!
+ * \file space.cc
+ * \brief Chooses the loops of a fused body, and decides whether it can be one kernel.
+ */
+#include "dialects/kernel/space.h"
+
+#include "dialects/index_map.h"
+#include "dialects/kernel/tracer.h"
+
+namespace ingot::gk {
+namespace {
+
+using namespace mlir;
+using Dims = SmallVector<Dim, 4>;
+
+constexpr size_t kMaxDims = 48;
+constexpr size_t kMaxSpaces = 4;
+
+llvm::Error refuse(const char* reason) { return llvm::createStringError(reason); }
+
+SmallVector<Operation*> findAnchors(const Body& body) {
+  SmallVector<Operation*> anchors;
+  DenseSet<Operation*> seen;
+  for (SmallVector<Value> pending = body.stored; !pending.empty();) {
+    Operation* op = pending.pop_back_val().getDefiningOp();
+    if (!op || !body.contains(op) || !seen.insert(op).second) continue;
+    if (isAnchor(op)) anchors.push_back(op);
+    llvm::append_range(pending, op->getOperands());
+  }
+  return anchors;
+}
+
+Dims dimsOfAnchor(Operation* op) {
+  Shape shape = shapeOf(op->getOperand(0));
+  if (isa<MatMulOp>(op)) {
+    return {{shape[0]}, {shape[1]}, {shapeOf(op->getOperand(1))[2]}, {shape[2], true}};
+  }
+  if (isa<ScatterAddOp>(op)) return {{shape[0]}, {shape[1]}, {shapeOf(op->getOperand(1))[0], true}};
+  if (auto scan = dyn_cast<ScanOp>(op)) {
+    Shape parts = collapseAround(shape, scan.getAxis(), scan.getAxis() + 1);
+    return {{parts[0]}, {parts[1]}, {parts[2]}};
+  }
+  Dims dims;
+  for (auto [axis, extent] : llvm::enumerate(shape)) {
+    if (extent == 1) continue;
+    bool reduced = llvm::is_contained(cast<ReduceOp>(op).getAxes(), static_cast<int64_t>(axis));
+    if (dims.empty() || dims.back().reduced != reduced) dims.push_back({1, reduced});
+    dims.back().extent = dims.back().extent * extent;
+  }
+  return dims;
+}
+
+llvm::Expected<Dims> dimsOfAnchors(ArrayRef<Operation*> anchors) {
+  Dims dims = dimsOfAnchor(anchors.front());
+  for (Operation* other : anchors.drop_front()) {
+    if (!isa<ReduceOp>(other) || !isa<ReduceOp>(anchors.front())) {
+      return refuse("a matrix product, scan or scatter needs a kernel's loops to itself");
+    }
+    auto same = [](const Dim& a, const Dim& b) {
+      return a.extent == b.extent && a.reduced == b.reduced;
+    };
+    if (!llvm::equal(dims, dimsOfAnchor(other), same)) {
+      return refuse("the reductions run over different axes");
+    }
+  }
+  return dims;
+}
+
+/*! \brief Cuts each dimension that some offset divides at one of its factors. */
+bool cutDims(Space& space) {
+  std::map<unsigned, Expr, std::greater<>> cuts;
+  auto inspect = [&](const AtomData& atom) {
+    if (atom.kind != AtomData::Kind::kFloorDiv && atom.kind != AtomData::Kind::kMod) return;
+    for (const Term& term : atom.lhs.terms()) {
+      for (const Atom& factor : term.factors) {
+        if (factor->kind != AtomData::Kind::kIndex || factor->id >= kDataIndex) continue;
+        Term scale{std::abs(term.coefficient), term.factors};
+        llvm::erase(scale.factors, factor);
+        std::optional<Expr> inner = exactDiv(atom.rhs, Expr(scale));
+        if (inner && *inner != 1 && *inner != factor->rhs && factor->rhs != 0 &&
+            exactDiv(factor->rhs, *inner)) {
+          cuts.emplace(factor->id, *inner);
+        }
+      }
+    }
+  };
+  for (const Node& node : space.nodes) {
+    if (node.kind == Node::Kind::kLoad || node.kind == Node::Kind::kAnchor) {
+      node.offset.walk(inspect);
+    }
+    for (const Expr& position : node.positions) position.walk(inspect);
+  }
+  if (space.dims.size() + cuts.size() > kMaxDims) return false;
+  for (const auto& [dim, inner] : cuts) {
+    Dim outer{floorDiv(space.dims[dim].extent, inner), space.dims[dim].reduced};
+    space.dims[dim].extent = inner;
+    space.dims.insert(space.dims.begin() + dim, outer);
+  }
+  return !cuts.empty();
+}
+
+/*! \brief Traces the stores of a space, whose dimensions it may cut if `flexible`. */
+llvm::Error traceStores(const Body& body, Space& space, bool flexible) {
+  do {
+    space.nodes.clear();
+    space.anchors.clear();
+    Tracer tracer(body, space);
+    for (Store& store : space.stores) {
+      bool whole = flexible && !store.perRow;
+      store.offset = space.offsetOver(whole ? space.allDims() : space.dimsThatAre(false));
+      store.parts = {tracer.trace(store.value, store.offset)};
+      if (isComplex(elementOf(store.value))) {
+        store.parts.push_back(tracer.trace(store.value, store.offset, 1));
+      }
+    }
+    if (tracer.overflowed()) return refuse("the kernel would grow too large");
+  } while (flexible && cutDims(space));
+  return llvm::Error::success();
+}
+
+llvm::Error checkAnchors(const Space& space) {
+  if (space.countOver(space.dimsThatAre(false)) == 0) return llvm::Error::success();
+  Expr own = space.offsetOver(space.dimsThatAre(false));
+  for (NodeId id : space.anchors) {
+    if (space.nodes[id].offset != own || space.nodes[id].guard != 1) {
+      return refuse("a result of the reduction, product or scan is read in another order");
+    }
+  }
+  if (isa_and_present<ScatterAddOp>(space.anchorOp()) &&
+      (space.stores.size() != 1 || space.stores[0].value != space.anchorOp()->getResult(0))) {
+    return refuse("a scatter is summed in its own buffer");
+  }
+  return llvm::Error::success();
+}
+
+}  // namespace
+
+SmallVector<unsigned> Space::allDims() const {
+  return llvm::to_vector(llvm::seq<unsigned>(dims.size()));
+}
+
+SmallVector<unsigned> Space::dimsThatAre(bool reduced) const {
+  SmallVector<unsigned> some = allDims();
+  llvm::erase_if(some, [&](unsigned dim) { return dims[dim].reduced != reduced; });
+  return some;
+}
+
+Expr Space::countOver(ArrayRef<unsigned> some) const {
+  Expr count = 1;
+  for (unsigned dim : some) count = count * dims[dim].extent;
+  return count;
+}
+
+Expr Space::offsetOver(ArrayRef<unsigned> some) const {
+  Expr offset;
+  for (unsigned dim : some) offset = offset * dims[dim].extent + variable(dim);
+  return offset;
+}
+
+uint64_t Space::dimsOf(const Expr& expr) const {
+  uint64_t mask = 0;
+  expr.walk([&](const AtomData& atom) {
+    if (atom.kind != AtomData::Kind::kIndex) return;
+    mask |= atom.id >= kDataIndex ? nodes[atom.id - kDataIndex].dims : uint64_t{1} << atom.id;
+  });
+  return mask;
+}
+
+Operation* Space::anchorOp() const {
+  return anchors.empty() ? nullptr : nodes[anchors.front()].value.getDefiningOp();
+}
+
+Body Body::of(KernelOp kernel) {
+  return {llvm::to_vector(kernel.getStoredValues()), [](Operation*) { return true; }};
+}
+
+llvm::Expected<SmallVector<Space, 1>> buildSpaces(const Body& body) {
+  SmallVector<Space, 1> spaces;
+  SmallVector<Operation*> anchors = findAnchors(body);
+  bool reduces = !anchors.empty() && isa<ReduceOp>(anchors.front());
+  if (!anchors.empty()) {
+    llvm::Expected<Dims> dims = dimsOfAnchors(anchors);
+    if (!dims) return dims.takeError();
+    spaces.emplace_back().dims = std::move(*dims);
+  }
+
+  for (auto [result, value] : llvm::enumerate(body.stored)) {
+    Expr count = elementCount(value);
+    auto keeps = [&](const Space& space) {
+      return space.countOver(space.dimsThatAre(false)) == count;
+    };
+    Space* home = llvm::find_if(spaces, keeps);
+    bool perRow = reduces && home == spaces.begin();
+    if (reduces && !perRow && spaces[0].countOver(spaces[0].allDims()) == count) {
+      home = spaces.begin();
+    } else if (home == spaces.end()) {
+      if (spaces.size() == kMaxSpaces) return refuse("the results have too many different sizes");
+      home = &spaces.emplace_back(Space{.dims = {{count}}});
+    }
+    if (home != spaces.begin() && !anchors.empty() &&
+        !findAnchors({{value}, body.contains}).empty()) {
+      return refuse("a result has another size than the reduction, product or scan that it needs");
+    }
+    home->stores.push_back(
+        {.result = static_cast<unsigned>(result), .value = value, .perRow = perRow});
+  }
+
+  for (Space& space : spaces) {
+    bool flexible = anchors.empty() || reduces || &space != spaces.begin();
+    if (llvm::Error error = traceStores(body, space, flexible)) return error;
+    if (llvm::Error error = checkAnchors(space)) return error;
+  }
+  // An anchor can vanish, as under a slice of a concatenation, and its loops would then be wrong.
+  if (!anchors.empty() && spaces[0].anchors.empty()) return refuse("no result needs the anchor");
+  return spaces;
+}
+
+bool canOverwrite(ArrayRef<Space> spaces, unsigned result, Value operand) {
+  for (const Space& space : spaces) {
+    const Store* store =
+        llvm::find_if(space.stores, [&](const Store& s) { return s.result == result; });
+    bool inStep = store != space.stores.end() && !isa_and_present<ScatterAddOp>(space.anchorOp());
+    for (const Node& node : space.nodes) {
+      if (node.kind != Node::Kind::kLoad || node.value != operand) continue;
+      if (!inStep || node.offset != store->offset) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace ingot::gk

@@ -1,0 +1,89 @@
+/*!
+ * \file sweeps.cc
+ * \brief The passes over its data that a chain of reductions needs, and what each node costs.
+ */
+#include "dialects/kernel/sweeps.h"
+
+namespace ingot::gk {
+
+using namespace mlir;
+
+SmallVector<NodeId> Sweep::roots(const Space& space) const {
+  SmallVector<NodeId> all;
+  for (NodeId reduction : reductions) all.push_back(space.nodes[reduction].operands.front());
+  for (const Store* store : stores) all.append(store->parts);
+  return all;
+}
+
+SmallVector<Sweep> planSweeps(const Space& space) {
+  SmallVector<Sweep> sweeps(1);
+  auto reach = [&](size_t count) { sweeps.resize(std::max(sweeps.size(), count)); };
+  for (NodeId anchor : space.anchors) {
+    reach(space.nodes[anchor].stage);
+    sweeps[space.nodes[anchor].stage - 1].reductions.push_back(anchor);
+  }
+  SmallVector<const Store*> stores;
+  for (const Store& store : space.stores) {
+    if (store.perRow) continue;
+    stores.push_back(&store);
+    for (NodeId part : store.parts) reach(space.nodes[part].stage + 1);
+  }
+  sweeps.back().stores = std::move(stores);
+  return sweeps;
+}
+
+SmallVector<const Store*> rowStores(const Space& space) {
+  SmallVector<const Store*> stores;
+  for (const Store& store : space.stores) {
+    if (store.perRow) stores.push_back(&store);
+  }
+  return stores;
+}
+
+llvm::BitVector neededNodes(const Space& space, ArrayRef<NodeId> roots,
+                            function_ref<bool(NodeId)> stop) {
+  llvm::BitVector needed(space.nodes.size());
+  for (NodeId root : roots) needed.set(root);
+  for (NodeId id = space.nodes.size(); id-- > 0;) {
+    const Node& node = space.nodes[id];
+    if (!needed[id] || node.kind == Node::Kind::kAnchor || (stop && stop(id))) continue;
+    for (NodeId operand : node.operands) needed.set(operand);
+  }
+  return needed;
+}
+
+int64_t instructionsOf(const Node& node) {
+  if (node.kind == Node::Kind::kConstant) return 0;
+  if (node.kind != Node::Kind::kCompute) return 1 + 2 * std::ssize(node.positions);
+  switch (node.value.getDefiningOp<ElementwiseOp>().getScalarOp()) {
+    case ScalarOp::Div:
+    case ScalarOp::Sqrt:
+      return 8;
+    case ScalarOp::Exp:
+    case ScalarOp::Rsqrt:
+      return 16;
+    case ScalarOp::Expm1:
+    case ScalarOp::Log:
+    case ScalarOp::Log1p:
+    case ScalarOp::Tanh:
+    case ScalarOp::Erf:
+      return 25;
+    case ScalarOp::Sin:
+    case ScalarOp::Cos:
+    case ScalarOp::Asin:
+    case ScalarOp::Acos:
+    case ScalarOp::Atan:
+    case ScalarOp::Atan2:
+    case ScalarOp::Asinh:
+    case ScalarOp::Acosh:
+    case ScalarOp::Erfc:
+      return 45;
+    case ScalarOp::Pow:
+    case ScalarOp::Rem:
+      return 90;
+    default:
+      return 1;
+  }
+}
+
+}  // namespace ingot::gk

@@ -1,0 +1,37 @@
+/*!
+ * \file sweeps.h
+ * \brief The passes over its data that a chain of reductions needs, and what each node costs.
+ */
+#pragma once
+
+#include "dialects/kernel/space.h"
+#include "llvm/ADT/BitVector.h"
+
+namespace ingot::gk {
+
+/*! \brief One pass over the reduced elements. */
+struct Sweep {
+  llvm::SmallVector<NodeId> reductions;
+  llvm::SmallVector<const Store*> stores;
+
+  /*! \brief The nodes that it evaluates at each element. */
+  llvm::SmallVector<NodeId> roots(const Space& space) const;
+};
+
+/*!
+ * \brief The sweeps in order. Only the last one stores, so no sweep reads an input that an
+ * earlier one has updated in place.
+ */
+llvm::SmallVector<Sweep> planSweeps(const Space& space);
+
+/*! \brief The stores made once for each reduction, after the last sweep. */
+llvm::SmallVector<const Store*> rowStores(const Space& space);
+
+/*! \brief The nodes that `roots` need, not looking behind anchors or nodes that `stop` accepts. */
+llvm::BitVector neededNodes(const Space& space, llvm::ArrayRef<NodeId> roots,
+                            llvm::function_ref<bool(NodeId)> stop = nullptr);
+
+/*! \brief Roughly how many vector instructions a node takes. */
+int64_t instructionsOf(const Node& node);
+
+}  // namespace ingot::gk

@@ -1,0 +1,282 @@
+/*!
+ * \file estimator.cc
+ * \brief Predicts how long a kernel takes under a schedule, and picks the fastest schedule.
+ */
+#include "passes/fusion/estimator.h"
+
+#include "dialects/kernel/access.h"
+#include "dialects/kernel/sweeps.h"
+
+namespace ingot::passes {
+namespace {
+
+using namespace mlir;
+using namespace gk;
+
+// Instructions for each lane of a load whose lanes are not neighbours in memory.
+constexpr double kGatherPerLane = 5;
+constexpr double kRowOverhead = 6;
+constexpr double kHorizontalReduction = 12;
+// Starting on another stretch of memory costs about as much as reading this many more bytes.
+constexpr double kSeekBytes = 512;
+// Arithmetic and memory traffic overlap, but not perfectly.
+constexpr double kExposedShare = 0.25;
+
+double sizeOf(const Expr& expr) {
+  if (std::optional<int64_t> known = expr.asConstant()) return static_cast<double>(*known);
+  // In floating point, because a product of many assumed sizes can pass 64 bits.
+  double sum = static_cast<double>(expr.constantPart());
+  for (const Term& term : expr.terms()) {
+    auto value = static_cast<double>(term.coefficient);
+    for (const Atom& atom : term.factors) {
+      value *= static_cast<double>(Expr(Term{1, {atom}}).assuming(kAssumedSize));
+    }
+    sum += value;
+  }
+  return std::max(sum, 1.0);
+}
+
+class Model {
+ public:
+  Model(const Space& space, const Schedule& schedule, const Target& target)
+      : space_(space), schedule_(schedule), target_(target), order_(space.allDims()) {
+    if (schedule.skeleton == Skeleton::Row) {
+      order_ = space.dimsThatAre(false);
+      order_.append(space.dimsThatAre(true));
+    }
+    if (schedule.skeleton == Skeleton::Transpose) {
+      turned_ = findTransposition(space).value_or(Transposition()).loads;
+    }
+  }
+
+  double micros() const {
+    SmallVector<Sweep> sweeps = planSweeps(space_);
+    bool reduces = isa_and_present<ReduceOp>(space_.anchorOp());
+    double tasks = countTasks();
+    double threads = std::clamp(tasks, 1.0, static_cast<double>(target_.cores));
+    double read = bytesRead(llvm::BitVector(space_.nodes.size(), true));
+    double written = 0;
+    for (const Store& store : space_.stores) written += sizeOf(byteCount(store.value));
+    bool cached = read + written < static_cast<double>(target_.streamingBytes);
+    double bandwidth = cached ? target_.cacheBytesPerMicro : target_.memoryBytesPerMicro;
+
+    double instructions = instructionsFor(llvm::BitVector(space_.nodes.size(), true));
+    double phases = 1;
+    if (reduces) {
+      // Later sweeps find a task's data in its core's cache, if it fits and was not split.
+      double kept = sizeOf(space_.countOver(space_.dimsThatAre(false)));
+      double reused = read / std::max(schedule_.skeleton == Skeleton::Row ? kept : tasks, 1.0);
+      if (schedule_.split || reused > static_cast<double>(target_.coreCacheBytes)) {
+        double rate = schedule_.split || reused > static_cast<double>(target_.streamingBytes)
+                          ? 1
+                          : bandwidth / target_.cacheBytesPerMicro;
+        for (const Sweep& sweep : llvm::drop_begin(sweeps)) {
+          llvm::BitVector needed = neededNodes(space_, sweep.roots(space_));
+          read += rate * bytesRead(needed);
+          if (schedule_.split) instructions += instructionsFor(needed) / 2;
+        }
+      }
+      if (schedule_.split) phases = 2.0 * static_cast<double>(sweeps.size());
+    }
+    double memory = (read + written) * (1 + kSeekBytes / stretchBytes()) / bandwidth;
+    double compute = (instructions + skeletonInstructions()) / target_.instructionsPerMicro;
+    double busy = std::max(memory, compute) + kExposedShare * std::min(memory, compute);
+    double imbalance = tasks > 0 ? std::ceil(tasks / threads) * threads / tasks : 1;
+    return busy * imbalance / threads + (phases - 1) * target_.launchMicros +
+           (tasks > 1 ? std::ceil(phases / 2) * target_.wakeMicros : 0);
+  }
+
+ private:
+  double extent(unsigned dim) const { return sizeOf(space_.dims[dim].extent); }
+  double count() const { return sizeOf(space_.countOver(order_)); }
+
+  double countTasks() const {
+    if (schedule_.skeleton == Skeleton::Column) {
+      ColumnTiling tiling(space_, schedule_);
+      double all = sizeOf(space_.countOver(tiling.outer)) * sizeOf(tiling.tiles);
+      return all * sizeOf(tiling.chunks);
+    }
+    double tasks = std::ceil(count() / static_cast<double>(schedule_.grain));
+    if (schedule_.skeleton != Skeleton::Row || schedule_.split) return tasks;
+    return std::min(tasks, sizeOf(space_.countOver(space_.dimsThatAre(false))));
+  }
+
+  /*! \brief How many bytes a task reads in one piece. */
+  double stretchBytes() const {
+    double elements = count();
+    if (schedule_.skeleton == Skeleton::Row && order_ != space_.allDims()) {
+      elements = sizeOf(space_.countOver(ColumnTiling(space_, schedule_).inner));
+    } else if (schedule_.skeleton == Skeleton::Column) {
+      ColumnTiling tiling(space_, schedule_);
+      if (tiling.tiles != 1) {
+        elements = static_cast<double>(tiling.tileColumns) * sizeOf(space_.countOver(tiling.inner));
+      }
+    }
+    return elements >= count() ? INFINITY : 4 * std::max(elements, 1.0);
+  }
+
+  /*! \brief How often a node is computed, given that it leaves the loops that it ignores. */
+  double evaluations(const Node& node) const {
+    double outer = 1;
+    double times = 1;
+    for (unsigned dim : order_) {
+      outer *= extent(dim);
+      if (node.variesAlong(dim)) times = outer;
+    }
+    return times;
+  }
+
+  double vectorsFor(double elements, Type element) const {
+    auto lanes = static_cast<double>(target_.vectorBytes / std::max<int64_t>(bytesOf(element), 4));
+    double row = std::max(extent(order_.back()), 1.0);
+    return elements / row * std::ceil(row / lanes);
+  }
+
+  double instructionsFor(const llvm::BitVector& needed) const {
+    double total = 0;
+    for (NodeId id : needed.set_bits()) {
+      const Node& node = space_.nodes[id];
+      auto each = static_cast<double>(instructionsOf(node));
+      if (schedule_.skeleton == Skeleton::Contraction) {
+        // An operand is evaluated again for each tile of the result, of about 192 by 192.
+        double times = count() / std::max(extent(3), 1.0);
+        if (node.variesAlong(3))
+          times = count() / std::min(extent(node.variesAlong(1) ? 2 : 1) + 1, 192.0);
+        total += each * times / static_cast<double>(schedule_.lanes);
+      } else if (!node.variesAlong(order_.back())) {
+        total += each * evaluations(node);
+      } else {
+        total += each * vectorsFor(count(), node.element());
+        if (node.kind == Node::Kind::kLoad) total += shuffleInstructions(id);
+      }
+    }
+    return total;
+  }
+
+  /*! \brief What a load costs beyond a contiguous one. */
+  double shuffleInstructions(NodeId id) const {
+    const Node& node = space_.nodes[id];
+    if (llvm::is_contained(turned_, id)) return 6 * vectorsFor(count(), node.element());
+    std::optional<LaneAccess> access = analyzeLanes(space_, node.offset, order_.back());
+    bool near = access && std::abs(access->stride.assuming(kAssumedSize)) <= 1;
+    return near ? 0 : kGatherPerLane * count();
+  }
+
+  double skeletonInstructions() const {
+    if (schedule_.skeleton == Skeleton::Contraction) {
+      return 1.25 * count() / static_cast<double>(schedule_.lanes);
+    }
+    double rows = count() / std::max(extent(order_.back()), 1.0);
+    double total = kRowOverhead * rows;
+    for (const Store& store : space_.stores) {
+      if (!store.perRow) total += vectorsFor(count(), elementOf(store.value));
+    }
+    for (NodeId anchor : space_.anchors) {
+      total += 2 * vectorsFor(count(), space_.nodes[anchor].element());
+      if (schedule_.skeleton == Skeleton::Row) {
+        total += kHorizontalReduction * sizeOf(space_.countOver(space_.dimsThatAre(false)));
+      } else if (space_.dims.back().reduced) {
+        total += kHorizontalReduction * rows;
+      }
+    }
+    return total;
+  }
+
+  double bytesRead(const llvm::BitVector& needed) const {
+    llvm::SmallMapVector<Value, double, 8> elements;
+    for (NodeId id : needed.set_bits()) {
+      const Node& node = space_.nodes[id];
+      if (node.kind == Node::Kind::kLoad) elements[node.value] += evaluations(node);
+    }
+    double total = 0;
+    for (auto [value, times] : elements) {
+      total += std::min(times, sizeOf(elementCount(value))) *
+               static_cast<double>(bytesOf(elementOf(value)));
+    }
+    return total;
+  }
+
+  const Space& space_;
+  const Schedule& schedule_;
+  const Target& target_;
+  SmallVector<unsigned> order_;  //!< The loops, outermost first.
+  SmallVector<NodeId> turned_;
+};
+
+/*! \brief The lanes, grain and kind of stores that suit a skeleton. */
+Schedule fitSchedule(const Space& space, Skeleton skeleton, const Target& target) {
+  int64_t widest = 1;
+  int64_t instructions = 0;
+  Expr bytes;
+  DenseSet<Value> loaded;
+  for (const Node& node : space.nodes) {
+    widest =
+        std::max(widest, isFloat(node.element()) ? std::max<int64_t>(bytesOf(node.element()), 4)
+                                                 : bytesOf(node.element()));
+    instructions += instructionsOf(node);
+    if (node.kind == Node::Kind::kLoad && loaded.insert(node.value).second) {
+      bytes = bytes + byteCount(node.value);
+    }
+  }
+  int64_t narrowest = 8;
+  for (const Store& store : space.stores) {
+    bytes = bytes + byteCount(store.value);
+    if (!store.perRow) narrowest = std::min(narrowest, bytesOf(elementOf(store.value)));
+  }
+
+  Schedule schedule{.skeleton = skeleton, .lanes = target.vectorBytes / widest};
+  if (skeleton == Skeleton::Contraction) {
+    Type element = space.nodes[space.anchors.front()].element();
+    schedule.lanes = target.vectorBytes / std::max<int64_t>(bytesOf(element), 4);
+    schedule.grain = 1 << 18;
+    return schedule;
+  }
+  // A task should outlast the microsecond or so that it takes to hand it to another thread.
+  schedule.grain =
+      std::clamp<int64_t>(llvm::bit_floor<uint64_t>((1 << 19) / (instructions + 8)), 1024, 32768);
+  if (skeleton == Skeleton::Scan || skeleton == Skeleton::Scatter) return schedule;
+
+  int64_t row = space.dims.back().extent.asConstant().value_or(INT64_MAX / 2);
+  schedule.stream = bytes.asConstant().value_or(INT64_MAX) >= target.streamingBytes;
+  // A streaming store should fill a cache line, and a sum needs independent accumulators.
+  int64_t wanted = schedule.lanes;
+  if (schedule.stream) wanted = std::max(wanted, 64 / narrowest);
+  if (skeleton == Skeleton::Row && row >= 8 * schedule.lanes && instructions < 16) {
+    wanted = std::max(wanted, 2 * schedule.lanes);
+  }
+  schedule.lanes = std::min({wanted, 4 * schedule.lanes, int64_t{64}});
+  schedule.lanes = std::min<int64_t>(schedule.lanes, llvm::PowerOf2Ceil(std::max<int64_t>(row, 4)));
+  if (skeleton == Skeleton::Row) schedule.grain = std::min(schedule.grain, 1024 * schedule.lanes);
+  return schedule;
+}
+
+}  // namespace
+
+double estimateMicros(const Space& space, const Schedule& schedule, const Target& target) {
+  return Model(space, schedule, target).micros();
+}
+
+Estimate chooseSchedules(ArrayRef<Space> spaces, const Target& target) {
+  Estimate estimate{.micros = target.launchMicros};
+  for (const Space& space : spaces) {
+    std::optional<Schedule> best;
+    double least = 0;
+    auto consider = [&](const Schedule& schedule) {
+      double micros = estimateMicros(space, schedule, target);
+      if (best && micros >= least) return;
+      best = schedule;
+      least = micros;
+    };
+    for (Skeleton skeleton : skeletonsFor(space)) {
+      Schedule schedule = fitSchedule(space, skeleton, target);
+      consider(schedule);
+      schedule.split = true;
+      if (skeleton == Skeleton::Row || skeleton == Skeleton::Column) consider(schedule);
+    }
+    estimate.schedules.push_back(best.value_or(Schedule()));
+    estimate.micros += least;
+  }
+  return estimate;
+}
+
+}  // namespace ingot::passes

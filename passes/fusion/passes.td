@@ -1,0 +1,29 @@
+// The passes that turn primitives into scheduled kernels.
+include "mlir/Pass/PassBase.td"
+
+def FusePass : Pass<"gk-fuse", "mlir::func::FuncOp"> {
+  let summary = "Groups primitives into kernels";
+  let description = [{
+    Merges neighbouring groups, and groups that read the same tensor, in order of the time that the
+    estimator expects each merge to save. Views and constants are copied into every kernel that
+    reads them. Afterwards each result of the graph is a result of a kernel.
+  }];
+  let options = [Option<"remarks", "remarks", "bool", "false",
+                        "Say why each pair of neighbouring kernels stayed apart">];
+  let dependentDialects = ["ingot::gk::GKDialect"];
+}
+
+def OrderUpdatesPass : Pass<"gk-order-updates", "mlir::func::FuncOp"> {
+  let summary = "Makes it safe to store each updating result straight over its input";
+  let description = [{
+    Runs after `gk-fuse`. Moves the kernels that read an input ahead of the one that overwrites it.
+    Where no order will do, as for `x = x + reversed(x)`, a last kernel copies the new value.
+  }];
+  let dependentDialects = ["ingot::gk::GKDialect"];
+}
+
+def SchedulePass : Pass<"gk-schedule", "mlir::func::FuncOp"> {
+  let summary = "Gives each kernel a schedule, and the time predicted for it";
+  let description = [{ A kernel that has a schedule keeps it, so that a test can force one. }];
+  let dependentDialects = ["ingot::gk::GKDialect"];
+}
