@@ -7,7 +7,8 @@ endif()
 
 # Packaged MLIR archives name the shared libLLVM, which takes longer to load than Ingot takes to
 # compile a graph. Point them at the static components instead.
-foreach(library IN LISTS MLIR_ALL_LIBS)
+get_property(mlir_libraries GLOBAL PROPERTY MLIR_ALL_LIBS)
+foreach(library IN LISTS mlir_libraries)
   get_target_property(uses ${library} INTERFACE_LINK_LIBRARIES)
   if(uses)
     list(TRANSFORM uses REPLACE "^LLVM$" "LLVMSupport")
@@ -23,7 +24,8 @@ set_target_properties(LLVMSupport PROPERTIES INTERFACE_LINK_LIBRARIES "${uses}")
 add_library(ingot_mlir INTERFACE)
 target_include_directories(ingot_mlir SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS}
                            ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(ingot_mlir INTERFACE MLIRIR MLIRPass MLIRFuncDialect MLIRTransforms)
+target_link_libraries(ingot_mlir INTERFACE MLIRIR MLIRPass MLIRFuncDialect MLIRTransforms
+                      LLVMCore LLVMRemarks)
 
 # Runs mlir-tblgen on SOURCE once for each OUTPUT=FLAG pair, before anything in TARGET compiles.
 function(ingot_tablegen target source)

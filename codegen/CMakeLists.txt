@@ -1,1 +1,3 @@
 add_subdirectory(math)
+add_subdirectory(common)
+add_subdirectory(cpu)

@@ -1,0 +1,172 @@
+/*!
+ * \file evaluator.cc
+ * \brief Produces the value of a fused body's nodes at the current position of its loops.
+ */
+#include "codegen/common/evaluator.h"
+
+#include "codegen/common/elements.h"
+#include "codegen/common/scalar_ops.h"
+#include "runtime/abi.h"
+
+namespace ingot::codegen {
+
+using namespace mlir;
+using gk::Node;
+
+void Evaluator::bind(unsigned dim, Value position) {
+  placement_.scope(placement_.depth()).dims[dim] = position;
+}
+
+void Evaluator::bindAll(ArrayRef<unsigned> dims, Value position) {
+  for (unsigned dim : llvm::reverse(dims)) {
+    if (dim == dims.front()) return bind(dim, position);
+    Value extent = index(space_.dims[dim].extent);
+    bind(dim, b_.rem(position, extent));
+    position = b_.div(position, extent);
+  }
+}
+
+void Evaluator::bindLanes(Value first, Lanes lanes) {
+  lanes.level = placement_.depth();
+  placement_.scope(lanes.level).lanes = lanes;
+  bind(lanes.dim, first);
+}
+
+void Evaluator::define(gk::NodeId id, Value value) {
+  // Nothing varies along a dimension of extent 1, and what does not vary must be a scalar.
+  if (lanesOf(value) != 0 && !space_.nodes[id].variesAlong(lanes().dim)) value = b_.lane(value, 0);
+  placement_.scope(placement_.depth()).nodes[id] = value;
+}
+
+void Evaluator::reportBadIndex(Value condition) {
+  b_.when(b_.any(condition), [&] {
+    Value code = b_.integer(b_.getI32Type(), abi::kIndexOutOfRange);
+    Pointer{arguments_.errorWord(), code.getType()}.store(b_, code);
+  });
+}
+
+Placed Evaluator::evaluate(gk::NodeId id) {
+  return placement_.memoize(&Scope::nodes, id, [&]() -> Placed {
+    const Node& node = space_.nodes[id];
+    switch (node.kind) {
+      case Node::Kind::kLoad:
+        return load(node);
+      case Node::Kind::kConstant:
+        return constant(node);
+      case Node::Kind::kInteger:
+        return join({offset(node.positions.front(), true)},
+                    [&](ValueRange x) { return b_.resize(x[0], b_.getI64Type()); });
+      case Node::Kind::kCompute:
+        return compute(node);
+      case Node::Kind::kConcat:
+        return node.operands.size() > 2 && placement_.lanes() ? branchingConcat(node)
+                                                              : concat(node);
+      case Node::Kind::kGather:
+        return gather(node);
+      case Node::Kind::kAnchor:
+        break;
+    }
+    llvm::report_fatal_error("a skeleton left an anchor undefined");
+  });
+}
+
+Placed Evaluator::join(ArrayRef<Placed> operands, function_ref<Value(ValueRange)> emit) {
+  bool wide = llvm::any_of(operands, [](Placed x) { return lanesOf(x.value) != 0; });
+  unsigned level = 0;
+  Values values;
+  for (Placed operand : operands) {
+    if (wide) operand = placement_.splat(operand);
+    level = std::max(level, operand.level);
+    values.push_back(operand.value);
+  }
+  return placement_.emitAt(level, [&] { return emit(values); });
+}
+
+Placed Evaluator::constant(const Node& node) {
+  Attribute value = node.value.getDefiningOp<gk::ConstantOp>().getValue();
+  Type type = registerType(node.element());
+  return placement_.emitAt(0, [&] {
+    if (auto real = dyn_cast<FloatAttr>(value)) return b_.real(type, real.getValueAsDouble());
+    return b_.integer(type, cast<IntegerAttr>(value).getValue().getSExtValue());
+  });
+}
+
+Placed Evaluator::compute(const Node& node) {
+  auto op = node.value.getDefiningOp<gk::ElementwiseOp>();
+  SmallVector<Placed, 3> operands;
+  for (gk::NodeId operand : node.operands) operands.push_back(evaluate(operand));
+  if (op.getScalarOp() == gk::ScalarOp::Div && gk::isFloat(node.element()) &&
+      lanesOf(operands[0].value) != 0 && lanesOf(operands[1].value) == 0 &&
+      operands[1].level < lanes().level) {
+    return divideByInvariant(operands[0], operands[1]);
+  }
+  return join(operands, [&](ValueRange values) { return emitElementwise(b_, op, values); });
+}
+
+Placed Evaluator::divideByInvariant(Placed dividend, Placed divisor) {
+  Value scale;
+  Placed reciprocal = placement_.emitAt(divisor.level, [&] {
+    std::pair<Value, Value> factors = emitReciprocal(b_, divisor.value);
+    scale = factors.first;
+    return factors.second;
+  });
+  return join({dividend, {scale, reciprocal.level}, reciprocal}, [&](ValueRange x) {
+    return b_.make<arith::MulFOp>(b_.make<arith::MulFOp>(x[0], x[1]), x[2]);
+  });
+}
+
+Placed Evaluator::isNegative(const gk::Expr& expr) {
+  return join({offset(expr, true)}, [&](ValueRange x) { return b_.less(x[0], 0); });
+}
+
+Placed Evaluator::concat(const Node& node) {
+  Placed chosen = evaluate(node.operands.back());
+  for (size_t i = node.positions.size(); i-- > 0;) {
+    chosen = join({isNegative(node.positions[i]), evaluate(node.operands[i]), chosen},
+                  [&](ValueRange x) { return b_.select(x[0], x[1], x[2]); });
+  }
+  return chosen;
+}
+
+/*! \brief Skips the operands that no lane is in, so that the work does not grow with their number.
+ */
+Placed Evaluator::branchingConcat(const Node& node) {
+  if (!node.variesAlong(lanes().dim)) return concat(node);
+  Type type = withLanes(registerType(node.element()), lanes().width);
+  return placement_.emitAt(placement_.depth(), [&] {
+    Value chosen = b_.zero(type);
+    Value earlier;
+    for (auto [i, operand] : llvm::enumerate(node.operands)) {
+      Value upTo = i < node.positions.size() ? placement_.splat(isNegative(node.positions[i])).value
+                                             : Value();
+      Value here = b_.both(upTo, earlier ? b_.equal(earlier, 0) : Value());
+      earlier = upTo;
+      chosen = b_.choose(
+          b_.any(here), type,
+          [&] {
+            Placement::Guard branch(placement_, lanes().level);
+            return Values{b_.select(here, vector(operand), chosen)};
+          },
+          [&] { return Values{chosen}; })[0];
+    }
+    return chosen;
+  });
+}
+
+Placed Evaluator::gather(const Node& node) {
+  Placed bad = join({widenIndex(node.operands[0]), scalar(node.positions[0])},
+                    [&](ValueRange x) { return b_.compare(Ir::Predicate::uge, x[0], x[1]); });
+  Value live = index(node.guard);
+  placement_.emitAt(lanesOf(bad.value) == 0 ? bad.level : placement_.depth(), [&] {
+    // A lane in which there is no index holds an arbitrary number.
+    Value exists = lanesOf(bad.value) == 0
+                       ? b_.compare(Ir::Predicate::ne, live, 0)
+                       : maskOf(node.guard, analyze(node.positions[1])).toBits(b_, lanes().width);
+    reportBadIndex(b_.both(bad.value, exists));
+    return Value();
+  });
+  Placed element = evaluate(node.operands[1]);
+  return {element.value, std::max(element.level, bad.level)};
+}
+
+}  // namespace ingot::codegen

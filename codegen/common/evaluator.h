@@ -1,0 +1,105 @@
+/*!
+ * \file evaluator.h
+ * \brief Produces the value of a fused body's nodes at the current position of its loops.
+ */
+#pragma once
+
+#include "codegen/common/placement.h"
+#include "dialects/kernel/access.h"
+
+namespace ingot::codegen {
+
+/*! \brief How generated code reaches what a launch is given. Each call emits at the builder. */
+struct Arguments {
+  std::function<mlir::Value(unsigned)> buffer;
+  std::function<mlir::Value(llvm::StringRef)> size;
+  std::function<mlir::Value()> errorWord;
+};
+
+/*!
+ * \brief A skeleton opens loops, binds their dimensions here and asks for values. A value that is
+ * the same in every lane is a scalar, and each is computed outside the loops that it ignores.
+ */
+class Evaluator {
+ public:
+  Evaluator(Ir& b, const gk::Space& space, Arguments arguments)
+      : b_(b), space_(space), arguments_(std::move(arguments)), placement_(b) {}
+
+  /*! \brief Opens a scope, in which to bind dimensions and define nodes. */
+  [[nodiscard]] Placement::Guard enter() { return Placement::Guard(placement_); }
+  void bind(unsigned dim, mlir::Value position);
+  /*! \brief Binds each of several dimensions from one row-major position in them. */
+  void bindAll(llvm::ArrayRef<unsigned> dims, mlir::Value position);
+  /*! \brief Binds a dimension to `first` and the positions after it, one to a lane. */
+  void bindLanes(mlir::Value first, Lanes lanes);
+  /*! \brief Gives a node a value, in place of computing it. */
+  void define(gk::NodeId id, mlir::Value value);
+
+  const Lanes& lanes() const { return *placement_.lanes(); }
+  Mask tailMask() const { return {lanes().count}; }
+
+  /*! \brief The value of an expression, in the first lane. */
+  mlir::Value index(const gk::Expr& expr) { return scalar(expr).value; }
+  /*! \brief A node as a scalar or a vector. */
+  mlir::Value value(gk::NodeId id) { return evaluate(id).value; }
+  mlir::Value vector(gk::NodeId id) { return placement_.splat(evaluate(id)).value; }
+
+  /*! \brief The start of a buffer of the launch, as an array of stored `element`s. */
+  Pointer buffer(unsigned position, mlir::Type element);
+  /*! \brief The start of the operand that a load reads. */
+  Pointer source(const gk::Node& load);
+  /*! \brief An integer node as an `i64` that is outside every extent if it is no valid index. */
+  mlir::Value asIndex(gk::NodeId id) { return widenIndex(id).value; }
+  /*! \brief Fails the call if the condition holds in any lane. */
+  void reportBadIndex(mlir::Value condition);
+  /*! \brief Emits something that depends on no loop, ahead of them all. */
+  mlir::Value once(llvm::function_ref<mlir::Value()> emit) {
+    return placement_.emitAt(0, emit).value;
+  }
+
+ private:
+  using Scope = Placement::Scope;
+
+  // Offsets, in offsets.cc.
+  Placed scalar(const gk::Expr& expr) { return offset(expr, false); }
+  /*! \brief A vector, if `perLane` and the expression varies along the lanes. */
+  Placed offset(const gk::Expr& expr, bool perLane);
+  Placed atom(const gk::Atom& atom, bool perLane);
+  Placed variable(const gk::AtomData& atom, bool perLane);
+  Placed widenIndex(gk::NodeId id);
+  /*! \brief Applies `emit` to two offsets, as vectors if either is one. */
+  Placed joinOffsets(Placed x, Placed y,
+                     llvm::function_ref<mlir::Value(mlir::Value, mlir::Value)> emit);
+  bool variesByLane(const gk::Expr& expr) const;
+  mlir::Type laneOffsetType() const;
+
+  // Loads, in loads.cc.
+  Placed load(const gk::Node& node);
+  Placed loadScalar(const gk::Node& node);
+  mlir::Value loadLanes(const gk::Node& node);
+  mlir::Value gatherLanes(const gk::Node& node, const Mask& mask);
+  /*! \brief The lanes in which an element exists. */
+  Mask maskOf(const gk::Expr& guard, const std::optional<gk::LaneAccess>& access);
+  std::optional<gk::LaneAccess> analyze(const gk::Expr& offset) const;
+
+  // Everything else, in evaluator.cc.
+  Placed evaluate(gk::NodeId id);
+  Placed constant(const gk::Node& node);
+  Placed compute(const gk::Node& node);
+  Placed divideByInvariant(Placed dividend, Placed divisor);
+  Placed concat(const gk::Node& node);
+  Placed branchingConcat(const gk::Node& node);
+  Placed gather(const gk::Node& node);
+  /*! \brief Applies `emit` to values, as vectors if any is one. */
+  Placed join(llvm::ArrayRef<Placed> operands,
+              llvm::function_ref<mlir::Value(mlir::ValueRange)> emit);
+  Placed isNegative(const gk::Expr& expr);
+
+  Ir& b_;
+  const gk::Space& space_;
+  Arguments arguments_;
+  Placement placement_;
+  llvm::DenseMap<unsigned, mlir::Value> buffers_;
+};
+
+}  // namespace ingot::codegen

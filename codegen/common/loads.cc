@@ -1,0 +1,111 @@
+/*!
+ * \file loads.cc
+ * \brief The evaluator's loads: the cheapest form that the offset allows.
+ */
+#include "codegen/common/elements.h"
+#include "codegen/common/evaluator.h"
+
+namespace ingot::codegen {
+namespace {
+
+using namespace mlir;
+using gk::Expr;
+
+// Up to this stride, loading everything and shuffling beats a gather.
+constexpr int64_t kMaxShuffledStride = 4;
+
+int64_t partsOf(const gk::Node& node) { return gk::isComplex(gk::elementOf(node.value)) ? 2 : 1; }
+
+/*! \brief Whether the stride is that of a dynamic extent under a broadcast: 0 or 1. */
+bool isFlag(const Expr& stride) {
+  const gk::AtomData* atom = stride.asAtom();
+  return atom && atom->kind == gk::AtomData::Kind::kMin && (atom->lhs == 1 || atom->rhs == 1) &&
+         isNonNegative(stride);
+}
+
+}  // namespace
+
+Pointer Evaluator::buffer(unsigned position, Type element) {
+  Value& address = buffers_[position];
+  if (!address) address = once([&] { return arguments_.buffer(position); });
+  return {address, storageType(element)};
+}
+
+Pointer Evaluator::source(const gk::Node& load) {
+  return buffer(cast<BlockArgument>(load.value).getArgNumber(), load.element());
+}
+
+std::optional<gk::LaneAccess> Evaluator::analyze(const Expr& offset) const {
+  return analyzeLanes(space_, offset, lanes().dim, lanes().aligned ? lanes().width : 1);
+}
+
+Mask Evaluator::maskOf(const Expr& guard, const std::optional<gk::LaneAccess>& access) {
+  Mask mask = tailMask();
+  int64_t width = lanes().width;
+  auto spread = [&](const Expr& expr) {
+    return b_.splat(b_.resize(index(expr), laneOffsetType()), width);
+  };
+  if (guard != 1) mask.bits = b_.splat(b_.compare(Ir::Predicate::ne, index(guard), 0), width);
+  if (!access) return mask;
+  for (const gk::LaneAccess::Range& range : access->ranges) {
+    Value steps = b_.mul(b_.iota(laneOffsetType(), width), spread(range.stride));
+    Value position = b_.add(steps, spread(range.first));
+    mask.bits = b_.both(mask.bits, b_.compare(Ir::Predicate::ult, position, spread(range.extent)));
+  }
+  return mask;
+}
+
+Placed Evaluator::load(const gk::Node& node) {
+  if (!variesByLane(node.offset)) return loadScalar(node);
+  return placement_.emitAt(placement_.depth(),
+                           [&] { return decode(b_, loadLanes(node), node.element()); });
+}
+
+Placed Evaluator::loadScalar(const gk::Node& node) {
+  Pointer start = source(node);
+  Placed position = scalar(node.offset * partsOf(node) + node.part);
+  Placed guard = scalar(node.guard);
+  return placement_.emitAt(std::max(position.level, guard.level), [&] {
+    Value stored = b_.choose(
+        b_.equal(guard.value, 0), start.element, [&] { return Values{b_.zero(start.element)}; },
+        [&] { return Values{start.at(b_, position.value).load(b_, 0)}; })[0];
+    return decode(b_, stored, node.element());
+  });
+}
+
+Value Evaluator::gatherLanes(const gk::Node& node, const Mask& mask) {
+  Value offsets = offset(node.offset * partsOf(node) + node.part, true).value;
+  return source(node).at(b_, offsets).gather(b_, mask);
+}
+
+Value Evaluator::loadLanes(const gk::Node& node) {
+  int64_t width = lanes().width;
+  int64_t parts = partsOf(node);
+  std::optional<gk::LaneAccess> access = analyze(node.offset);
+  Mask mask = maskOf(node.guard, access);
+  if (!access) return gatherLanes(node, mask);
+
+  Pointer first = source(node).at(b_, index(access->first * parts));
+  Pointer own = first.at(b_, b_.index(node.part));
+  auto uniform = [&] { return b_.splat(own.load(b_, 0), width); };
+  auto adjacent = [&] {
+    if (parts == 1 || mask.bits) return own.loadStrided(b_, width, parts, mask);
+    Value both = first.load(b_, 2 * width, {mask.count ? b_.mul(mask.count, 2) : Value()});
+    return b_.shuffle(both, both, width, [&](int64_t i) { return 2 * i + node.part; });
+  };
+  if (std::optional<int64_t> stride = access->stride.asConstant()) {
+    if (*stride == 1) return adjacent();
+    if (*stride == 0 && !mask.bits) return uniform();
+    bool near = *stride != 0 && std::abs(*stride * parts) <= kMaxShuffledStride;
+    return near ? own.loadStrided(b_, width, *stride * parts, mask) : gatherLanes(node, mask);
+  }
+  return b_.choose(
+      b_.equal(index(access->stride), 1), withLanes(own.element, width),
+      [&] { return Values{adjacent()}; },
+      [&] {
+        Placement::Guard branch(placement_, lanes().level);
+        return Values{isFlag(access->stride) && !mask.bits ? uniform() : gatherLanes(node, mask)};
+      })[0];
+}
+
+}  // namespace ingot::codegen

@@ -1,0 +1,102 @@
+/*!
+ * \file memory.cc
+ * \brief Loads and stores of scalars and vectors.
+ */
+#include "codegen/common/memory.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+namespace ingot::codegen {
+namespace {
+
+using namespace mlir;
+
+constexpr unsigned kCacheLine = 64;
+
+unsigned alignmentOf(Type element) {
+  return element.isIntOrFloat() ? element.getIntOrFloatBitWidth() / 8 : 8;
+}
+
+/*! \brief The number of first lanes, where that is known and plain accesses beat masked ones. */
+std::optional<int64_t> plainCount(Ir& b, const Mask& mask) {
+  if (mask.bits || b.target().hasMasks) return std::nullopt;
+  return constantOf(mask.count);
+}
+
+}  // namespace
+
+Value Mask::toBits(Ir& b, int64_t lanes) const {
+  if (!count) return bits;
+  Value limit = b.splat(b.resize(count, b.getI32Type()), lanes);
+  return b.both(b.less(b.iota(b.getI32Type(), lanes), limit), bits);
+}
+
+Pointer Pointer::at(Ir& b, Value offset) const {
+  if (lanesOf(offset) == 0 && constantOf(offset) == 0) return *this;
+  Type unit = element.isInteger(1) ? b.getI8Type() : element;
+  Type type = withLanes(address.getType(), lanesOf(offset));
+  return {LLVM::GEPOp::create(b, type, unit, address, offset), element};
+}
+
+Value Pointer::load(Ir& b, int64_t lanes, const Mask& mask) const {
+  if (element.isInteger(1)) {
+    return b.compare(Ir::Predicate::ne, Pointer{address, b.getI8Type()}.load(b, lanes, mask), 0);
+  }
+  Type type = withLanes(element, lanes);
+  if (mask.all()) return LLVM::LoadOp::create(b, type, address, alignmentOf(element));
+  if (std::optional<int64_t> count = plainCount(b, mask)) {
+    Value some = load(b, *count);
+    return b.shuffle(some, b.zero(some.getType()), lanes,
+                     [&](int64_t i) { return std::min(i, *count); });
+  }
+  return LLVM::MaskedLoadOp::create(b, type, address, mask.toBits(b, lanes), b.zero(type),
+                                    b.getI32IntegerAttr(static_cast<int>(alignmentOf(element))),
+                                    UnitAttr());
+}
+
+Value Pointer::loadStrided(Ir& b, int64_t lanes, int64_t stride, const Mask& mask) const {
+  if (stride == 1) return load(b, lanes, mask);
+  int64_t gap = std::abs(stride);
+  auto flip = [&](int64_t lane) { return stride > 0 ? lane : lanes - 1 - lane; };
+  Mask spread;
+  if (Value bits = mask.toBits(b, lanes)) {
+    spread.bits = b.shuffle(bits, b.zero(bits.getType()), lanes * gap,
+                            [&](int64_t i) { return i % gap == 0 ? flip(i / gap) : lanes; });
+  } else if (gap > 1) {
+    spread.count = b.index((lanes - 1) * gap + 1);
+  }
+  Value span = at(b, b.index(stride > 0 ? 0 : stride * (lanes - 1))).load(b, lanes * gap, spread);
+  return b.shuffle(span, span, lanes, [&](int64_t i) { return flip(i) * gap; });
+}
+
+Value Pointer::gather(Ir& b, const Mask& mask) const {
+  int64_t lanes = lanesOf(address);
+  Type type = withLanes(element, lanes);
+  Value bits = mask.all() ? b.integer(withLanes(b.getI1Type(), lanes), 1) : mask.toBits(b, lanes);
+  return LLVM::masked_gather::create(b, type, address, bits, b.zero(type), alignmentOf(element));
+}
+
+void Pointer::store(Ir& b, Value value, const Mask& mask) const {
+  if (element.isInteger(1)) {
+    return Pointer{address, b.getI8Type()}.store(b, b.resize(value, b.getI8Type(), false), mask);
+  }
+  if (mask.all()) {
+    LLVM::StoreOp::create(b, value, address, alignmentOf(element));
+  } else if (std::optional<int64_t> count = plainCount(b, mask)) {
+    store(b, b.shuffle(value, value, *count, [](int64_t i) { return i; }));
+  } else {
+    LLVM::MaskedStoreOp::create(b, value, address, mask.toBits(b, lanesOf(value)),
+                                alignmentOf(element));
+  }
+}
+
+void Pointer::stream(Ir& b, Value value) const {
+  unsigned alignment = std::min<unsigned>(lanesOf(value) * alignmentOf(element), kCacheLine);
+  LLVM::StoreOp::create(b, value, address, alignment, /*isVolatile=*/false, /*isNonTemporal=*/true);
+}
+
+void Pointer::prefetch(Ir& b) const {
+  LLVM::Prefetch::create(b, address, /*rw=*/0, /*hint=*/3, /*cache=*/1);
+}
+
+}  // namespace ingot::codegen

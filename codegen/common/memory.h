@@ -1,0 +1,40 @@
+/*!
+ * \file memory.h
+ * \brief Loads and stores of scalars and vectors, which never touch a lane that is masked off.
+ */
+#pragma once
+
+#include "codegen/common/ir.h"
+
+namespace ingot::codegen {
+
+/*! \brief The lanes that take part: all, unless it has a `count` of first lanes or `bits`. */
+struct Mask {
+  mlir::Value count;
+  mlir::Value bits;
+
+  bool all() const { return !count && !bits; }
+  /*! \brief As a vector of conditions; null for all. */
+  mlir::Value toBits(Ir& b, int64_t lanes) const;
+};
+
+/*! \brief The address of an element, aligned to that element only. Bools take a byte each. */
+struct Pointer {
+  mlir::Value address;
+  mlir::Type element;
+
+  /*! \brief `offset` elements further on. A vector of offsets gives a vector of addresses. */
+  Pointer at(Ir& b, mlir::Value offset) const;
+  /*! \brief A scalar if `lanes` is 0. Lanes that are masked off are zero. */
+  mlir::Value load(Ir& b, int64_t lanes, const Mask& mask = {}) const;
+  /*! \brief Every `stride`-th element, which may be negative, by one load and a shuffle. */
+  mlir::Value loadStrided(Ir& b, int64_t lanes, int64_t stride, const Mask& mask) const;
+  /*! \brief One element from each of a vector of addresses. */
+  mlir::Value gather(Ir& b, const Mask& mask) const;
+  void store(Ir& b, mlir::Value value, const Mask& mask = {}) const;
+  /*! \brief Stores past the cache. The address is aligned to the vector or to a cache line. */
+  void stream(Ir& b, mlir::Value value) const;
+  void prefetch(Ir& b) const;
+};
+
+}  // namespace ingot::codegen

@@ -1,0 +1,113 @@
+/*!
+ * \file machine.cc
+ * \brief Describes a processor, and turns LLVM IR into its machine code.
+ */
+#include "codegen/cpu/machine.h"
+
+#include <mutex>
+
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/X86TargetParser.h"
+#include "llvm/Transforms/Scalar.h"
+
+namespace ingot::codegen::cpu {
+namespace {
+
+using namespace llvm;
+
+constexpr StringLiteral kTriple = "x86_64-unknown-linux-gnu";
+constexpr std::array<StringLiteral, 5> kRequired = {"avx2", "fma", "f16c", "bmi", "bmi2"};
+constexpr std::array<StringLiteral, 4> kAvx512 = {"avx512f", "avx512bw", "avx512dq", "avx512vl"};
+// Code uses no other extension, so that the runtime can check for each one that it does use.
+constexpr std::array<StringLiteral, 2> kOptional = {"avx512cd", "avx512vbmi"};
+
+}  // namespace
+
+Expected<gk::Target> describeCpu(StringRef name) {
+  gk::Target target{.cpu = (name.empty() ? sys::getHostCPUName() : name).str()};
+  StringMap<bool> present;
+  if (name.empty()) {
+    present = sys::getHostCPUFeatures();
+  } else if (X86::parseArchX86(name, /*Only64Bit=*/true) == X86::CK_None) {
+    return createStringError("unknown CPU '" + name + "'; try x86-64-v3, x86-64-v4 or znver4");
+  } else {
+    SmallVector<StringRef> features;
+    X86::getFeaturesForCPU(name, features);
+    for (StringRef feature : features) present[feature] = true;
+  }
+
+  auto has = [&](StringRef feature) { return present.lookup(feature); };
+  for (StringRef feature : kRequired) {
+    if (!has(feature)) {
+      return createStringError("CPU '" + target.cpu + "' lacks " + feature + ", which Ingot needs");
+    }
+    target.features.push_back(feature.str());
+  }
+  if (!all_of(kAvx512, has)) return target;
+  for (StringRef feature : concat<const StringLiteral>(kAvx512, kOptional)) {
+    if (has(feature)) target.features.push_back(feature.str());
+  }
+  target.vectorBytes = 64;
+  target.vectorRegisters = 32;
+  target.hasMasks = true;
+  target.coreCacheBytes = int64_t{1} << 20;
+  target.instructionsPerMicro = 4500;
+  return target;
+}
+
+Machine::Machine(const gk::Target& target) {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+  });
+  std::string error;
+  Triple triple(kTriple);
+  TargetOptions options;
+  options.AllowFPOpFusion = FPOpFusion::Strict;
+  machine_.reset(TargetRegistry::lookupTarget(triple, error)
+                     ->createTargetMachine(triple, "x86-64", "+" + join(target.features, ",+"),
+                                           options, Reloc::PIC_, CodeModel::Small,
+                                           CodeGenOptLevel::Default));
+}
+
+Machine::~Machine() = default;
+
+void Machine::optimize(Module& module) {
+  module.setTargetTriple(machine_->getTargetTriple());
+  module.setDataLayout(machine_->createDataLayout());
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    function.addFnAttr(Attribute::NoUnwind);
+    function.addFnAttr("tune-cpu", "generic");
+    function.addFnAttr("min-legal-vector-width", "512");
+    function.addFnAttr("prefer-vector-width", "512");
+  }
+  legacy::PassManager passes;
+  passes.add(createTargetTransformInfoWrapperPass(machine_->getTargetIRAnalysis()));
+  passes.add(createEarlyCSEPass());
+  passes.add(createDeadCodeEliminationPass());
+  passes.add(createCFGSimplificationPass());
+  passes.run(module);
+}
+
+std::string Machine::emit(Module& module, bool assembly) {
+  SmallString<0> bytes;
+  raw_svector_ostream out(bytes);
+  legacy::PassManager passes;
+  machine_->addPassesToEmitFile(
+      passes, out, nullptr, assembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
+  passes.run(module);
+  return bytes.str().str();
+}
+
+}  // namespace ingot::codegen::cpu

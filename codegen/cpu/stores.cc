@@ -1,0 +1,109 @@
+/*!
+ * \file stores.cc
+ * \brief Writes a kernel's results, past the cache where the schedule says so.
+ */
+#include "codegen/cpu/stores.h"
+
+#include "codegen/common/elements.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "runtime/abi.h"
+
+namespace ingot::codegen::cpu {
+namespace {
+
+using namespace mlir;
+
+/*! \brief Whether the result goes over an input that the kernel has just brought into the cache. */
+bool replacesOperand(gk::KernelOp kernel, unsigned result) {
+  auto graph = kernel->getParentOfType<func::FuncOp>();
+  return llvm::any_of(kernel.getResult(result).getUses(), [&](OpOperand& use) {
+    if (!isa<func::ReturnOp>(use.getOwner())) return false;
+    std::optional<unsigned> input = gk::updatedInput(graph, use.getOperandNumber());
+    return input && llvm::is_contained(kernel.getOperands(), graph.getArgument(*input));
+  });
+}
+
+}  // namespace
+
+Stores::Stores(Task& task, bool mayStream)
+    : Stores(task, llvm::to_vector(llvm::make_pointer_range(task.space.stores)), mayStream) {}
+
+Stores::Stores(Task& task, ArrayRef<const gk::Store*> stores, bool mayStream)
+    : task_(task), stores_(stores) {
+  if (!mayStream) return;
+  Values starts;
+  for (const gk::Store* store : stores) {
+    if (streams(*store)) starts.push_back(task.result(*store).address);
+  }
+  if (starts.empty()) return;
+  gk::Expr traffic;
+  for (Value value : llvm::concat<Value>(task.kernel.getOperands(), task.kernel.getResults())) {
+    traffic = traffic + gk::byteCount(value);
+  }
+  Ir& b = task.b;
+  Value bytes = traffic.asConstant() ? Value() : task.eval.index(traffic);
+  streaming_ = task.eval.once([&] {
+    Value bits = b.index(0);
+    for (Value start : starts)
+      bits = b.bitOr(bits, LLVM::PtrToIntOp::create(b, b.getI64Type(), start).getResult());
+    Value large = bytes ? b.compare(Ir::Predicate::sge, bytes, b.target().streamingBytes) : Value();
+    return b.both(b.equal(b.bitAnd(bits, abi::kAlignment - 1), 0), large);
+  });
+}
+
+bool Stores::streams(const gk::Store& store) const {
+  int64_t bytes = task_.schedule.lanes * gk::bytesOf(gk::elementOf(store.value));
+  return task_.schedule.stream && bytes >= abi::kAlignment &&
+         !replacesOperand(task_.kernel, store.result);
+}
+
+bool Stores::needsAligning() const {
+  const gk::Space& space = task_.space;
+  return streaming_ && space.dims.size() > 1 &&
+         !exactDiv(space.dims.back().extent, task_.schedule.lanes);
+}
+
+void Stores::emitVector() {
+  Ir& b = task_.b;
+  Evaluator& eval = task_.eval;
+  int64_t lanes = eval.lanes().width;
+  SmallVector<Pending> pending;
+  for (const gk::Store* store : stores_) {
+    int64_t parts = std::ssize(store->parts);
+    Value value = encode(b, eval.vector(store->parts[0]), gk::partOf(gk::elementOf(store->value)));
+    if (parts == 2) {
+      value = b.shuffle(value, eval.vector(store->parts[1]), 2 * lanes,
+                        [&](int64_t i) { return i / 2 + i % 2 * lanes; });
+    }
+    pending.push_back(
+        {task_.result(*store).at(b, eval.index(store->offset * parts)), value, parts});
+  }
+  Value count = eval.lanes().count;
+  auto write = [&](bool stream) {
+    for (auto [store, next] : llvm::zip(stores_, pending)) {
+      if (stream && streams(*store)) {
+        next.target.stream(b, next.value);
+      } else {
+        next.target.store(b, next.value, {count ? b.mul(count, next.parts) : Value()});
+      }
+    }
+  };
+  if (!streaming_ || count) return write(false);
+  b.when(streaming_, [&] { write(true); }, [&] { write(false); });
+}
+
+void Stores::emitScalar() {
+  Ir& b = task_.b;
+  SmallVector<std::pair<Pointer, Value>> pending;
+  for (const gk::Store* store : stores_) {
+    for (auto [part, id] : llvm::enumerate(store->parts)) {
+      Value offset =
+          task_.eval.index(store->offset * std::ssize(store->parts) + static_cast<int64_t>(part));
+      Value value = encode(b, task_.eval.value(id), gk::partOf(gk::elementOf(store->value)));
+      pending.emplace_back(task_.result(*store).at(b, offset), value);
+    }
+  }
+  for (auto [target, value] : pending) target.store(b, value);
+}
+
+}  // namespace ingot::codegen::cpu

@@ -1,0 +1,71 @@
+/*!
+ * \file memory_plan.cc
+ * \brief Gives every tensor between kernels a buffer, reusing those of tensors that are dead.
+ */
+#include "compiler/memory_plan.h"
+
+#include "dialects/kernel/target.h"
+
+namespace ingot {
+
+using namespace mlir;
+using runtime::BufferRef;
+
+MemoryPlanner::MemoryPlanner(func::FuncOp graph, runtime::Plan& plan, SizeProgram& sizes)
+    : plan_(plan), sizes_(sizes) {
+  for (BlockArgument input : graph.getArguments()) {
+    homes_[input] = {BufferRef::Space::kInput, input.getArgNumber()};
+  }
+  for (OpOperand& output : graph.front().getTerminator()->getOpOperands()) {
+    std::optional<unsigned> input = gk::updatedInput(graph, output.getOperandNumber());
+    homes_[output.get()] = input ? BufferRef{BufferRef::Space::kInput, *input}
+                                 : BufferRef{BufferRef::Space::kOutput, output.getOperandNumber()};
+  }
+}
+
+BufferRef MemoryPlanner::acquire(const gk::Expr& bytes) {
+  int64_t wanted = bytes.assuming(gk::kAssumedSize);
+  uint32_t slot = plan_.workspace.size();
+  if (free_.empty()) {
+    plan_.workspace.emplace_back();
+    slotBytes_.push_back(0);
+  } else {
+    // The smallest that is large enough, or else the one that has to grow least.
+    auto best = free_.lower_bound(wanted);
+    if (best == free_.end()) --best;
+    slot = best->second;
+    free_.erase(best);
+  }
+  slotBytes_[slot] = std::max(slotBytes_[slot], wanted);
+  std::vector<runtime::SizeId>& tenants = plan_.workspace[slot].bytes;
+  if (runtime::SizeId id = sizes_(bytes); !llvm::is_contained(tenants, id)) tenants.push_back(id);
+  return {BufferRef::Space::kWorkspace, slot};
+}
+
+void MemoryPlanner::release(BufferRef buffer) {
+  free_.emplace(slotBytes_[buffer.index], buffer.index);
+}
+
+std::vector<BufferRef> MemoryPlanner::place(gk::KernelOp kernel, const gk::Expr& sharedBytes) {
+  std::vector<BufferRef> buffers;
+  for (Value operand : kernel.getOperands()) buffers.push_back(homes_[operand]);
+  for (Value result : kernel.getResults()) {
+    if (!homes_.contains(result)) {
+      homes_[result] = acquire(gk::byteCount(result));
+      usesLeft_[result] = result.getNumUses() + 1;  // Storing it is a use too.
+    }
+    buffers.push_back(homes_[result]);
+  }
+  if (sharedBytes != 0) {
+    buffers.push_back(acquire(sharedBytes));
+    release(buffers.back());
+  }
+  for (Value value : llvm::concat<Value>(kernel.getOperands(), kernel.getResults())) {
+    if (auto left = usesLeft_.find(value); left != usesLeft_.end() && --left->second == 0) {
+      release(homes_[value]);
+    }
+  }
+  return buffers;
+}
+
+}  // namespace ingot

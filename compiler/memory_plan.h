@@ -1,0 +1,33 @@
+/*!
+ * \file memory_plan.h
+ * \brief Gives every tensor between kernels a buffer, reusing those of tensors that are dead.
+ */
+#pragma once
+
+#include "compiler/size_program.h"
+#include "dialects/gk.h"
+
+namespace ingot {
+
+/*! \brief Is told of a graph's kernels in order, and adds workspace slots to the plan. */
+class MemoryPlanner {
+ public:
+  MemoryPlanner(mlir::func::FuncOp graph, runtime::Plan& plan, SizeProgram& sizes);
+
+  /*! \brief The buffers of the kernel's operands, of its results, and of its shared scratch if any.
+   */
+  std::vector<runtime::BufferRef> place(gk::KernelOp kernel, const gk::Expr& sharedBytes);
+
+ private:
+  runtime::BufferRef acquire(const gk::Expr& bytes);
+  void release(runtime::BufferRef buffer);
+
+  runtime::Plan& plan_;
+  SizeProgram& sizes_;
+  llvm::DenseMap<mlir::Value, runtime::BufferRef> homes_;
+  llvm::DenseMap<mlir::Value, unsigned> usesLeft_;  //!< For tensors in the workspace.
+  std::vector<int64_t> slotBytes_;                  //!< At the assumed sizes.
+  std::multimap<int64_t, uint32_t> free_;           //!< Slots, by those bytes.
+};
+
+}  // namespace ingot

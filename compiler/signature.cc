@@ -1,0 +1,105 @@
+/*!
+ * \file signature.cc
+ * \brief What a plan asks of its caller: tensors, named sizes and the conditions on them.
+ */
+#include "compiler/signature.h"
+
+#include <set>
+
+#include "dialects/requirements.h"
+
+namespace ingot {
+namespace {
+
+using namespace mlir;
+
+runtime::TensorSpec describeTensor(std::string name, Value value, SizeProgram& sizes) {
+  runtime::TensorSpec spec{.name = std::move(name)};
+  spec.dtype = runtime::findDType(gk::dtypeName(gk::elementOf(value))).value_or(spec.dtype);
+  for (const gk::Expr& extent : gk::shapeOf(value)) spec.shape.push_back(sizes(extent));
+  return spec;
+}
+
+/*! \brief For each value that reaches a gather or a scatter as its indices, the extent indexed. */
+DenseMap<Value, gk::Expr> findIndexLimits(func::FuncOp graph) {
+  DenseMap<Value, gk::Expr> limits;
+  auto limit = [&](Value value, const gk::Expr& extent) {
+    if (!gk::isInteger(gk::elementOf(value))) return;
+    auto [entry, added] = limits.try_emplace(value, extent);
+    if (!added) entry->second = gk::min(entry->second, extent);
+  };
+  for (Operation& op : llvm::reverse(graph.front().without_terminator())) {
+    if (auto gather = dyn_cast<gk::GatherOp>(op)) {
+      limit(gather.getIndices(), gk::shapeOf(gather.getInput())[gather.getAxis()]);
+    } else if (auto scatter = dyn_cast<gk::ScatterAddOp>(op)) {
+      limit(scatter.getIndices(), gk::shapeOf(scatter.getInput())[0]);
+    } else if (isa<gk::ViewOp, gk::CastOp, gk::CopyOp, gk::ConcatOp, gk::SelectOp>(op) &&
+               limits.contains(op.getResult(0))) {
+      gk::Expr extent = limits[op.getResult(0)];
+      for (Value operand : op.getOperands()) limit(operand, extent);
+    }
+  }
+  return limits;
+}
+
+LogicalResult checkSymbols(Operation* op, ArrayRef<std::string> symbols) {
+  std::string unknown;
+  AttrTypeWalker walker;
+  walker.addWalk([&](gk::SizesAttr sizes) {
+    for (const gk::Expr& expr : sizes.getValues()) {
+      expr.walk([&](const gk::AtomData& atom) {
+        if (atom.kind == gk::AtomData::Kind::kSymbol && !llvm::is_contained(symbols, atom.name)) {
+          unknown = atom.wrap().str();
+        }
+      });
+    }
+  });
+  if (!isa<gk::ElementwiseOp>(op)) walker.walk(op->getAttrDictionary());
+  for (Type type : op->getResultTypes()) {
+    if (!cast<ShapedType>(type).hasStaticShape()) walker.walk(type);
+  }
+  if (unknown.empty()) return success();
+  return op->emitError("the size ") << unknown << " is no extent of an input";
+}
+
+}  // namespace
+
+LogicalResult describeSignature(func::FuncOp graph, runtime::Plan& plan, SizeProgram& sizes) {
+  plan.name = graph.getName();
+  for (Value input : graph.getArguments()) {
+    for (const gk::Expr& extent : gk::shapeOf(input)) {
+      const gk::AtomData* atom = extent.asAtom();
+      if (atom && atom->kind == gk::AtomData::Kind::kSymbol &&
+          !llvm::is_contained(plan.symbols, atom->name)) {
+        plan.symbols.push_back(atom->name);
+      }
+    }
+  }
+  if (failed(checkSymbols(graph, plan.symbols))) return failure();
+
+  std::set<std::tuple<gk::Expr, gk::Expr, bool>> seen;
+  for (Operation& op : graph.front().without_terminator()) {
+    if (failed(checkSymbols(&op, plan.symbols))) return failure();
+    for (const gk::Requirement& need : gk::requirementsOf(&op)) {
+      if (!seen.emplace(need.left, need.right, need.exact).second) continue;
+      using Kind = runtime::Requirement::Kind;
+      plan.requirements.push_back({need.exact ? Kind::kEqual : Kind::kAtMost, sizes(need.left),
+                                   sizes(need.right), gk::sourceName(&op) + ": " + need.message});
+    }
+  }
+
+  DenseMap<Value, gk::Expr> limits = findIndexLimits(graph);
+  for (BlockArgument input : graph.getArguments()) {
+    plan.inputs.push_back(describeTensor(gk::inputName(graph, input.getArgNumber()), input, sizes));
+    if (limits.contains(input)) plan.inputs.back().indexLimit = sizes(limits[input]);
+  }
+  for (auto [position, output] : llvm::enumerate(graph.front().getTerminator()->getOperands())) {
+    plan.outputs.push_back(describeTensor(gk::outputName(graph, position), output, sizes));
+    if (std::optional<unsigned> input = gk::updatedInput(graph, position)) {
+      plan.outputs.back().updates = static_cast<int32_t>(*input);
+    }
+  }
+  return success();
+}
+
+}  // namespace ingot

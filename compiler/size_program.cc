@@ -1,0 +1,54 @@
+/*!
+ * \file size_program.cc
+ * \brief Translates size expressions into the program that the runtime evaluates for each call.
+ */
+#include "compiler/size_program.h"
+
+namespace ingot {
+
+using runtime::SizeId;
+using Op = runtime::SizeOp::Kind;
+using Kind = gk::AtomData::Kind;
+
+SizeId SizeProgram::operator()(const gk::Expr& expr) {
+  if (auto found = known_.find(expr); found != known_.end()) return found->second;
+  SizeId id = translate(expr);
+  known_[expr] = id;
+  return id;
+}
+
+SizeId SizeProgram::append(Op kind, int64_t a, int64_t b) {
+  plan_.sizeProgram.push_back({kind, a, b});
+  return plan_.sizeProgram.size() - 1;
+}
+
+SizeId SizeProgram::translate(const gk::Expr& expr) {
+  if (expr.asConstant()) return append(Op::kConstant, expr.constantPart());
+  if (const gk::AtomData* atom = expr.asAtom()) return translate(*atom);
+  SizeId sum = (*this)(expr.constantPart());
+  for (const gk::Term& term : expr.terms()) {
+    SizeId product = (*this)(term.coefficient);
+    for (const gk::Atom& atom : term.factors)
+      product = append(Op::kMul, product, (*this)(atom->wrap()));
+    sum = append(Op::kAdd, sum, product);
+  }
+  return sum;
+}
+
+SizeId SizeProgram::translate(const gk::AtomData& atom) {
+  if (atom.kind == Kind::kSymbol) {
+    return append(Op::kSymbol, llvm::find(plan_.symbols, atom.name) - plan_.symbols.begin());
+  }
+  if (atom.kind == Kind::kBroadcast) {
+    // The two are equal or one is 1, so this is the larger unless the other is 0.
+    return (*this)(gk::max(atom.lhs, atom.rhs) * gk::min(gk::min(atom.lhs, atom.rhs), 1));
+  }
+  Op kind = atom.kind == Kind::kFloorDiv ? Op::kFloorDiv
+            : atom.kind == Kind::kMod    ? Op::kMod
+            : atom.kind == Kind::kMin    ? Op::kMin
+                                         : Op::kMax;
+  SizeId left = (*this)(atom.lhs);
+  return append(kind, left, (*this)(atom.rhs));
+}
+
+}  // namespace ingot
