@@ -49,6 +49,7 @@ int64_t countOf(std::span<const int64_t> shape) {
 
 std::vector<int64_t> stridesOf(std::span<const int64_t> shape) {
   std::vector<int64_t> strides;
+  strides.reserve(shape.size());
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     strides.push_back(countOf(shape.subspan(axis + 1)));
   }

@@ -174,7 +174,7 @@ class TileMultiplier {
     }
     FloatFormat working = floatFormat(workingType(node_.type));
     // Each product may be rounded, and so are the sums here.
-    double ownSteps = std::min(shape_.depth, kDepth) + shape_.depth / kDepth;
+    int64_t ownSteps = std::min(shape_.depth, kDepth) + shape_.depth / kDepth;
     double relative = working.epsilon / 2 + ownSteps * 0x1p-53;
     double underflow = shape_.depth * working.smallest();
     FloatSum sum(node_.type, /*serial=*/false);

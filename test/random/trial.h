@@ -1,0 +1,27 @@
+/*!
+ * \file trial.h
+ * \brief Compiles and runs one random graph, and judges it.
+ */
+#pragma once
+
+#include <string>
+
+#include "test/random/sketch.h"
+
+namespace ingot::test {
+
+struct Verdict {
+  enum class Kind : uint8_t { kPassed, kNotCompiled, kCallFailed, kWrong, kUnstable, kCrashed };
+  Kind kind = Kind::kPassed;
+  double telling = 1;  //!< The share of the results that had a tight bound and were not NaN.
+  std::string message;
+};
+
+/*!
+ * \brief Tries the graph for each processor and at each of its sizes, on data made from `seed`.
+ *
+ * The work is done in a child process, so that a crash or a hang is a verdict like any other.
+ */
+Verdict tryGraph(mlir::func::FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed);
+
+}  // namespace ingot::test
