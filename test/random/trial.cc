@@ -103,10 +103,10 @@ class GuardedCall {
     for (auto [spec, shape] : llvm::zip_equal(plan.outputs, *shapes)) {
       outputs.push_back(spec.updates >= 0 ? inputs[spec.updates] : allocate(spec.dtype, shape));
     }
-    if (runtime::Status ran = model.run(inputs, outputs, executor); !ran.ok()) return ran;
-    if (std::ranges::all_of(tensors_, &GuardedTensor::isIntact)) return {};
-    return runtime::failure("the call wrote outside a tensor");
+    return model.run(inputs, outputs, executor);
   }
+
+  bool isIntact() const { return std::ranges::all_of(tensors_, &GuardedTensor::isIntact); }
 
   std::vector<TensorView> outputs;
 
@@ -127,6 +127,10 @@ Verdict tryCall(FuncOp graph, const runtime::Model& model, const CompileOptions&
   runtime::Status ran = serial.run(model, inputs, dice, one);
   if (ran.ok()) ran = parallel.run(model, inputs, dice, three);
   if (!ran.ok()) return {.kind = Kind::kCallFailed, .message = ran.message()};
+  if (!serial.isIntact() || !parallel.isIntact()) {
+    // The kind of a fault on a guard page, which is what another placement would have given.
+    return {.kind = Kind::kCrashed, .message = "the call wrote outside a tensor"};
+  }
 
   auto comparison = reference::compare(graph.front(), inputs, serial.outputs, sizes, three);
   if (!comparison) {
@@ -212,7 +216,7 @@ Verdict tryGraph(FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed) {
   waitpid(child, &status, 0);
   Verdict verdict{shared->kind, shared->telling, shared->message.data()};
   munmap(memory, sizeof(SharedVerdict));
-  if (verdict.kind == Kind::kCrashed) {
+  if (verdict.kind == Kind::kCrashed && verdict.message.empty()) {
     verdict.message =
         WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "the process exited early";
   }
