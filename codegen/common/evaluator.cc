@@ -32,6 +32,11 @@ void Evaluator::bindLanes(Value first, Lanes lanes) {
   bind(lanes.dim, first);
 }
 
+Mask Evaluator::tailMask() {
+  if (!lanes().skip) return {lanes().count};
+  return {lanes().count, b_.equal(Mask{lanes().skip}.toBits(b_, lanes().width), 0)};
+}
+
 void Evaluator::define(gk::NodeId id, Value value) {
   // Nothing varies along a dimension of extent 1, and what does not vary must be a scalar.
   if (lanesOf(value) != 0 && !space_.nodes[id].variesAlong(lanes().dim)) value = b_.lane(value, 0);

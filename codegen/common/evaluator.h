@@ -36,7 +36,8 @@ class Evaluator {
   void define(gk::NodeId id, mlir::Value value);
 
   const Lanes& lanes() const { return *placement_.lanes(); }
-  Mask tailMask() const { return {lanes().count}; }
+  /*! \brief The lanes that are inside the loop's range. */
+  Mask tailMask();
 
   /*! \brief The value of an expression, in the first lane. */
   mlir::Value index(const gk::Expr& expr) { return scalar(expr).value; }

@@ -22,7 +22,8 @@ struct Placed {
 struct Lanes {
   unsigned dim = 0;
   int64_t width = 0;
-  mlir::Value count;     //!< How many lanes are inside the loop's range; null for all.
+  mlir::Value skip;      //!< The lanes before this one are outside the loop's range; null for none.
+  mlir::Value count;     //!< So are this lane and those after it; null for none.
   bool aligned = false;  //!< The first lane's position is a multiple of the width.
   unsigned level = 0;
 };

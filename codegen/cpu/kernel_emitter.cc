@@ -84,6 +84,7 @@ class KernelNest : public Nest {
       Evaluator eval(b, space, arguments);
       Task task{b, eval, space, schedule, state_.kernel, begin, end, entry.getArgument(3)};
       body(task);
+      for (const std::function<void()>& finish : task.epilogue) finish();
       emitted.scratchBytes = gk::max(emitted.scratchBytes, task.scratchLayout.bytes());
       // Streaming stores are weakly ordered, and must be visible before the task counts as done.
       if (schedule.stream) LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst);

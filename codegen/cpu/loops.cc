@@ -39,35 +39,40 @@ class VectorEmitter {
       Expr ragged = gk::mod(task_.space.dims[loop_.dim].extent, lanes_);
       if (ragged == 0) return full(span, initial);
       Value end = b_.sub(span.end, count);
-      return partial(present, end, task_.eval.index(ragged), full({span.begin, end}, initial));
+      return partial(present, end, {.count = task_.eval.index(ragged)},
+                     full({span.begin, end}, initial));
     }
     Value end = b_.sub(span.end, count);
-    return partial(present, end, count, full({span.begin, end}, initial));
+    return partial(present, end, {.count = count}, full({span.begin, end}, initial));
   }
 
   Values withHeadAndTail(Span span, ValueRange initial) {
     const gk::Space& space = task_.space;
     Value row = task_.eval.index(space.offsetOver(space.allDims()) - space.variable(loop_.dim));
-    Value gap = b_.bitAnd(b_.sub(b_.index(0), b_.add(row, span.begin)), lanes_ - 1);
-    Value first = b_.min(b_.add(span.begin, gap), span.end);
+    Value skip = b_.bitAnd(b_.add(row, span.begin), lanes_ - 1);
+    Value first =
+        b_.min(b_.add(span.begin, b_.bitAnd(b_.sub(b_.index(0), skip), lanes_ - 1)), span.end);
     Value last = b_.sub(span.end, b_.bitAnd(b_.sub(span.end, first), lanes_ - 1));
     // Two trips share one copy of the masked body: head and full vectors, then the tail.
     return b_.loop(b_.index(0), b_.index(2), 1, initial, [&](Value trip, ValueRange carried) {
       Value isHead = b_.equal(trip, 0);
       Value start = b_.select(isHead, span.begin, last);
       Value stop = b_.select(isHead, first, span.end);
-      Values after = partial(b_.less(start, stop), start, b_.sub(stop, start), carried);
-      return full({stop, last}, after);
+      Value unused = b_.select(isHead, skip, b_.index(0));
+      Value position = b_.sub(start, unused);
+      return full({stop, last},
+                  partial(b_.less(start, stop), position,
+                          {.skip = unused, .count = b_.sub(stop, position)}, carried));
     });
   }
 
  private:
-  Values at(Value position, Value count, ValueRange carried) {
+  Values at(Value position, Lanes lanes, ValueRange carried) {
+    lanes.dim = loop_.dim;
+    lanes.width = lanes_;
+    lanes.aligned = loop_.aligned && !loop_.alignStores;
     auto scope = task_.eval.enter();
-    task_.eval.bindLanes(position, {.dim = loop_.dim,
-                                    .width = lanes_,
-                                    .count = count,
-                                    .aligned = loop_.aligned && !loop_.alignStores});
+    task_.eval.bindLanes(position, lanes);
     return body_(carried);
   }
 
@@ -76,9 +81,9 @@ class VectorEmitter {
                    [&](Value position, ValueRange carried) { return at(position, {}, carried); });
   }
 
-  Values partial(Value present, Value position, Value count, ValueRange carried) {
+  Values partial(Value present, Value position, const Lanes& lanes, ValueRange carried) {
     return b_.choose(
-        present, carried.getTypes(), [&] { return at(position, count, carried); },
+        present, carried.getTypes(), [&] { return at(position, lanes, carried); },
         [&] { return Values(carried); });
   }
 

@@ -31,7 +31,7 @@ struct VectorLoop {
   unsigned dim = 0;
   /*! \brief Whether the span starts at a multiple of the lanes, and ends at one or the extent. */
   bool aligned = true;
-  /*! \brief Starts with a short vector, so that full ones are aligned in the results. */
+  /*! \brief Aligns every vector in the results, so the first may start before the span. */
   bool alignStores = false;
 };
 

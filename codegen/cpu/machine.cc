@@ -6,9 +6,10 @@
 
 #include <mutex>
 
-#include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
@@ -27,6 +28,31 @@ constexpr std::array<StringLiteral, 5> kRequired = {"avx2", "fma", "f16c", "bmi"
 constexpr std::array<StringLiteral, 4> kAvx512 = {"avx512f", "avx512bw", "avx512dq", "avx512vl"};
 // Code uses no other extension, so that the runtime can check for each one that it does use.
 constexpr std::array<StringLiteral, 2> kOptional = {"avx512cd", "avx512vbmi"};
+
+/*!
+ * \brief Makes a masked store of one known lane a scalar store. LLVM 22 does so itself, but then
+ * forgets a truncation that it has folded into the store, and writes past the element.
+ */
+void scalarizeOneLaneStores(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    auto* store = dyn_cast<IntrinsicInst>(&instruction);
+    if (!store || store->getIntrinsicID() != Intrinsic::masked_store) continue;
+    auto* mask = dyn_cast<Constant>(store->getArgOperand(2));
+    if (!mask) continue;
+    SmallVector<unsigned> live;
+    for (unsigned lane : seq(cast<FixedVectorType>(mask->getType())->getNumElements())) {
+      if (!mask->getAggregateElement(lane)->isNullValue()) live.push_back(lane);
+    }
+    if (live.size() != 1) continue;
+    IRBuilder<> builder(store);
+    Value* element = builder.CreateExtractElement(store->getArgOperand(0), live.front());
+    builder.CreateAlignedStore(
+        element,
+        builder.CreateConstGEP1_32(element->getType(), store->getArgOperand(1), live.front()),
+        Align(1));
+    store->eraseFromParent();
+  }
+}
 
 }  // namespace
 
@@ -98,6 +124,7 @@ void Machine::optimize(Module& module) {
   passes.add(createDeadCodeEliminationPass());
   passes.add(createCFGSimplificationPass());
   passes.run(module);
+  for_each(module, scalarizeOneLaneStores);
 }
 
 std::string Machine::emit(Module& module, bool assembly) {

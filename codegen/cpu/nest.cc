@@ -23,8 +23,8 @@ Pointer arrayAt(Task& task, Value base, const gk::Expr& byteOffset, Type element
 }  // namespace
 
 gk::Expr Arena::allocate(Type element, const gk::Expr& count) {
-  gk::Expr lines = gk::ceilDiv((count + kMaxLanes) * gk::bytesOf(element), abi::kAlignment);
-  return std::exchange(bytes_, bytes_ + lines * abi::kAlignment);
+  gk::Expr lines = gk::ceilDiv((count + 2 * kMaxLanes) * gk::bytesOf(element), abi::kAlignment);
+  return std::exchange(bytes_, bytes_ + lines * abi::kAlignment) + kMaxLanes * gk::bytesOf(element);
 }
 
 Pointer Task::scratch(Type element, const gk::Expr& count) {

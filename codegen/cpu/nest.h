@@ -36,9 +36,10 @@ struct Task {
   mlir::Value end;
   mlir::Value scratchBase;
   Arena scratchLayout;
+  llvm::SmallVector<std::function<void()>> epilogue;  //!< Emitted after the last task.
 
   mlir::Value extent(unsigned dim) const { return eval.index(space.dims[dim].extent); }
-  /*! \brief An array that belongs to this thread, and that may be read a vector past its end. */
+  /*! \brief An array that belongs to this thread, with room for a vector beyond each end. */
   Pointer scratch(mlir::Type element, const gk::Expr& count);
   Pointer shared(const SharedArray& array);
   Pointer result(const gk::Store& store);

@@ -104,25 +104,25 @@ class RowSkeleton {
     Reductions reductions(task, sweeps_[sweep].reductions);
     Stores stores(task, sweeps_[sweep].stores, /*mayStream=*/true);
     Evaluator& eval = task.eval;
-    Values sums = forUnits(task, blocks_, units, stores.needsAligning(),
-                           reductions.start(task.schedule.lanes), [&](ValueRange accumulators) {
-                             for (const Saved& saved : saved_) {
-                               if (saved.sweep >= sweep) continue;
-                               Pointer slot =
-                                   saved.row.at(b_, eval.index(space_.offsetOver(blocks_.dims)));
-                               eval.define(saved.id, slot.load(b_, task.schedule.lanes));
-                             }
-                             for (const Saved& saved : saved_) {
-                               if (saved.sweep != sweep) continue;
-                               // Spare lanes land on later elements or on padding, so no mask is
-                               // needed.
-                               saved.row.at(b_, eval.index(space_.offsetOver(blocks_.dims)))
-                                   .store(b_, eval.vector(saved.id));
-                             }
-                             Values next = reductions.step(accumulators);
-                             stores.emitVector();
-                             return next;
-                           });
+    Values sums =
+        forUnits(task, blocks_, units, stores.needsAligning(),
+                 reductions.start(task.schedule.lanes), [&](ValueRange accumulators) {
+                   for (const Saved& saved : saved_) {
+                     if (saved.sweep >= sweep) continue;
+                     Pointer slot = saved.row.at(b_, eval.index(space_.offsetOver(blocks_.dims)));
+                     eval.define(saved.id, slot.load(b_, task.schedule.lanes));
+                   }
+                   for (const Saved& saved : saved_) {
+                     if (saved.sweep != sweep) continue;
+                     // Spare lanes land on later elements or on padding, so no mask is
+                     // needed.
+                     saved.row.at(b_, eval.index(space_.offsetOver(blocks_.dims)))
+                         .store(b_, eval.vector(saved.id), {.bits = eval.tailMask().bits});
+                   }
+                   Values next = reductions.step(accumulators);
+                   stores.emitVector();
+                   return next;
+                 });
     return reductions.map([&](size_t i, const Reducer& r) { return r.acrossLanes(sums[i]); });
   }
 

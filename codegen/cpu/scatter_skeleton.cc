@@ -20,7 +20,8 @@ void emitScatter(Nest& nest) {
   const gk::Space& space = nest.space;
   const Expr& rows = space.dims[kRow].extent;
   Expr work = (rows + space.dims[kUpdate].extent) * space.dims[kColumn].extent;
-  Expr tasks = gk::min(floorDiv(work, nest.schedule.grain) + 1, kMaxTasks);
+  Expr tasks =
+      gk::min(floorDiv(work, nest.schedule.grain) + 1, gk::min(gk::max(rows, 1), kMaxTasks));
   nest.phase(tasks, [&](Task& task) {
     Evaluator& eval = task.eval;
     ArrayRef<gk::NodeId> operands = space.nodes[space.anchors.front()].operands;

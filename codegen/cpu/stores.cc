@@ -63,33 +63,39 @@ bool Stores::needsAligning() const {
          !exactDiv(space.dims.back().extent, task_.schedule.lanes);
 }
 
+void Stores::writeWhole(ArrayRef<VectorStore> stores) const {
+  Ir& b = task_.b;
+  b.when(
+      streaming_,
+      [&] {
+        for (const VectorStore& store : stores) store.target(b).stream(b, store.value);
+      },
+      [&] {
+        for (const VectorStore& store : stores) store.write(b, {});
+      });
+}
+
 void Stores::emitVector() {
   Ir& b = task_.b;
   Evaluator& eval = task_.eval;
   int64_t lanes = eval.lanes().width;
-  SmallVector<Pending> pending;
+  SmallVector<VectorStore> plain;
+  SmallVector<VectorStore> streamed;
   for (const gk::Store* store : stores_) {
-    int64_t parts = std::ssize(store->parts);
     Value value = encode(b, eval.vector(store->parts[0]), gk::partOf(gk::elementOf(store->value)));
-    if (parts == 2) {
+    if (store->parts.size() == 2) {
       value = b.shuffle(value, eval.vector(store->parts[1]), 2 * lanes,
                         [&](int64_t i) { return i / 2 + i % 2 * lanes; });
     }
-    pending.push_back(
-        {task_.result(*store).at(b, eval.index(store->offset * parts)), value, parts});
+    bool past = streaming_ && streams(*store) && (eval.lanes().skip || !eval.lanes().count);
+    (past ? streamed : plain)
+        .push_back(
+            {task_.result(*store), eval.index(store->offset), value, std::ssize(store->parts)});
   }
-  Value count = eval.lanes().count;
-  auto write = [&](bool stream) {
-    for (auto [store, next] : llvm::zip(stores_, pending)) {
-      if (stream && streams(*store)) {
-        next.target.stream(b, next.value);
-      } else {
-        next.target.store(b, next.value, {count ? b.mul(count, next.parts) : Value()});
-      }
-    }
-  };
-  if (!streaming_ || count) return write(false);
-  b.when(streaming_, [&] { write(true); }, [&] { write(false); });
+  for (const VectorStore& store : plain) store.write(b, eval.tailMask());
+  if (streamed.empty()) return;
+  if (!eval.lanes().skip) return writeWhole(streamed);
+  joinLine(task_, streamed, [&](ArrayRef<VectorStore> whole) { writeWhole(whole); });
 }
 
 void Stores::emitScalar() {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "codegen/cpu/nest.h"
+#include "codegen/cpu/line_joiner.h"
 
 namespace ingot::codegen::cpu {
 
@@ -23,16 +23,13 @@ class Stores {
   void emitScalar();
 
  private:
-  struct Pending {
-    Pointer target;
-    mlir::Value value;
-    int64_t parts;
-  };
-
   bool streams(const gk::Store& store) const;
+  /*! \brief Stores whole vectors, past the cache if this call streams. */
+  void writeWhole(llvm::ArrayRef<VectorStore> stores) const;
 
   Task& task_;
   llvm::SmallVector<const gk::Store*> stores_;
+
   mlir::Value streaming_;  //!< Whether this call streams; null if none does.
 };
 

@@ -5,6 +5,8 @@
 #include "dialects/kernel/space.h"
 
 #include "dialects/index_map.h"
+#include "dialects/kernel/access.h"
+#include "dialects/kernel/sweeps.h"
 #include "dialects/kernel/tracer.h"
 
 namespace ingot::gk {
@@ -67,7 +69,7 @@ llvm::Expected<Dims> dimsOfAnchors(ArrayRef<Operation*> anchors) {
 }
 
 /*! \brief Cuts each dimension that some offset divides at one of its factors. */
-bool cutDims(Space& space) {
+bool cutDims(Space& space, int64_t shortestRow) {
   std::map<unsigned, Expr, std::greater<>> cuts;
   auto inspect = [&](const AtomData& atom) {
     if (atom.kind != AtomData::Kind::kFloorDiv && atom.kind != AtomData::Kind::kMod) return;
@@ -77,6 +79,8 @@ bool cutDims(Space& space) {
         Term scale{std::abs(term.coefficient), term.factors};
         llvm::erase(scale.factors, factor);
         std::optional<Expr> inner = exactDiv(atom.rhs, Expr(scale));
+        bool isRow = factor->id + 1 == space.dims.size();
+        if (inner && isRow && inner->asConstant().value_or(INT64_MAX) < shortestRow) continue;
         if (inner && *inner != 1 && *inner != factor->rhs && factor->rhs != 0 &&
             exactDiv(factor->rhs, *inner)) {
           cuts.emplace(factor->id, *inner);
@@ -100,7 +104,7 @@ bool cutDims(Space& space) {
 }
 
 /*! \brief Traces the stores of a space, whose dimensions it may cut if `flexible`. */
-llvm::Error traceStores(const Body& body, Space& space, bool flexible) {
+llvm::Error traceStores(const Body& body, Space& space, bool flexible, int64_t shortestRow = 0) {
   do {
     space.nodes.clear();
     space.anchors.clear();
@@ -114,8 +118,38 @@ llvm::Error traceStores(const Body& body, Space& space, bool flexible) {
       }
     }
     if (tracer.overflowed()) return refuse("the kernel would grow too large");
-  } while (flexible && cutDims(space));
+  } while (flexible && cutDims(space, shortestRow));
   return llvm::Error::success();
+}
+
+/*! \brief Instructions for each element, roughly, with 16 lanes and a gather for each irregular
+ * load. */
+double costOfElement(const Space& space) {
+  constexpr double kLanes = 16;
+  constexpr double kRowInstructions = 16;
+  constexpr double kGatherInstructions = 64;
+  unsigned inner = space.dims.size() - 1;
+  double total = kRowInstructions;
+  for (const Node& node : space.nodes) {
+    if (node.variesAlong(inner)) total += static_cast<double>(instructionsOf(node));
+    if (node.kind == Node::Kind::kLoad && !analyzeLanes(space, node.offset, inner))
+      total += kGatherInstructions;
+  }
+  return total / std::min(kLanes, static_cast<double>(
+                                      space.dims[inner].extent.asConstant().value_or(INT64_MAX)));
+}
+
+/*! \brief Lets a vector span several very short rows, if gathers cost less than its idle lanes. */
+void joinShortRows(const Body& body, Space& space) {
+  constexpr int64_t kShortRow = 8;
+  if (!space.anchors.empty() || space.dims.size() == 1 ||
+      space.dims.back().extent.asConstant().value_or(INT64_MAX) >= kShortRow ||
+      findTransposition(space)) {
+    return;
+  }
+  Space joined{.dims = {{space.countOver(space.allDims())}}, .stores = space.stores};
+  if (llvm::errorToBool(traceStores(body, joined, true, 2 * kShortRow))) return;
+  if (costOfElement(joined) < costOfElement(space)) space = std::move(joined);
 }
 
 llvm::Error checkAnchors(const Space& space) {
@@ -209,6 +243,7 @@ llvm::Expected<SmallVector<Space, 1>> buildSpaces(const Body& body) {
     bool flexible = anchors.empty() || reduces || &space != spaces.begin();
     if (llvm::Error error = traceStores(body, space, flexible)) return error;
     if (llvm::Error error = checkAnchors(space)) return error;
+    joinShortRows(body, space);
   }
   // An anchor can vanish, as under a slice of a concatenation, and its loops would then be wrong.
   if (!anchors.empty() && spaces[0].anchors.empty()) return refuse("no result needs the anchor");
