@@ -51,6 +51,8 @@ class Evaluator {
   Pointer source(const gk::Node& load);
   /*! \brief An integer node as an `i64` that is outside every extent if it is no valid index. */
   mlir::Value asIndex(gk::NodeId id) { return widenIndex(id).value; }
+  /*! \brief Asks the cache for what a contiguous load will read `ahead` elements from now. */
+  void prefetch(const gk::Node& load, mlir::Value ahead);
   /*! \brief Fails the call if the condition holds in any lane. */
   void reportBadIndex(mlir::Value condition);
   /*! \brief Emits something that depends on no loop, ahead of them all. */

@@ -16,6 +16,12 @@ constexpr int64_t kMaxShuffledStride = 4;
 
 int64_t partsOf(const gk::Node& node) { return gk::isComplex(gk::elementOf(node.value)) ? 2 : 1; }
 
+bool readsData(const Expr& offset) {
+  bool found = false;
+  offset.walk([&](const gk::AtomData& atom) { found |= atom.id >= gk::kDataIndex; });
+  return found;
+}
+
 /*! \brief Whether the stride is that of a dynamic extent under a broadcast: 0 or 1. */
 bool isFlag(const Expr& stride) {
   const gk::AtomData* atom = stride.asAtom();
@@ -53,6 +59,15 @@ Mask Evaluator::maskOf(const Expr& guard, const std::optional<gk::LaneAccess>& a
     mask.bits = b_.both(mask.bits, b_.compare(Ir::Predicate::ult, position, spread(range.extent)));
   }
   return mask;
+}
+
+void Evaluator::prefetch(const gk::Node& load, Value ahead) {
+  std::optional<gk::LaneAccess> access = analyze(load.offset);
+  if (!access || access->stride != 1 || load.part != 0 || readsData(load.offset)) return;
+  Pointer first = source(load).at(b_, b_.mul(b_.add(index(access->first), ahead), partsOf(load)));
+  int64_t perLine = kCacheLine / gk::bytesOf(load.element());
+  for (int64_t i = 0; i < lanes().width * partsOf(load); i += perLine)
+    first.at(b_, b_.index(i)).prefetch(b_);
 }
 
 Placed Evaluator::load(const gk::Node& node) {

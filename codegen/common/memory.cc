@@ -11,8 +11,6 @@ namespace {
 
 using namespace mlir;
 
-constexpr unsigned kCacheLine = 64;
-
 unsigned alignmentOf(Type element) {
   return element.isIntOrFloat() ? element.getIntOrFloatBitWidth() / 8 : 8;
 }
@@ -96,7 +94,7 @@ void Pointer::stream(Ir& b, Value value) const {
 }
 
 void Pointer::prefetch(Ir& b) const {
-  LLVM::Prefetch::create(b, address, /*rw=*/0, /*hint=*/3, /*cache=*/1);
+  LLVM::Prefetch::create(b, address, /*rw=*/0, /*hint=*/2, /*cache=*/1);
 }
 
 }  // namespace ingot::codegen

@@ -8,6 +8,8 @@
 
 namespace ingot::codegen {
 
+inline constexpr int64_t kCacheLine = 64;
+
 /*! \brief The lanes that take part: all, unless it has a `count` of first lanes or `bits`. */
 struct Mask {
   mlir::Value count;
@@ -34,6 +36,7 @@ struct Pointer {
   void store(Ir& b, mlir::Value value, const Mask& mask = {}) const;
   /*! \brief Stores past the cache. The address is aligned to the vector or to a cache line. */
   void stream(Ir& b, mlir::Value value) const;
+  /*! \brief Fetches into the second-level cache, which leaves the first to the current work. */
   void prefetch(Ir& b) const;
 };
 

@@ -8,6 +8,7 @@
  */
 #include "codegen/common/elements.h"
 #include "codegen/cpu/loops.h"
+#include "codegen/cpu/prefetch.h"
 #include "codegen/cpu/reductions.h"
 #include "codegen/cpu/stores.h"
 #include "dialects/kernel/sweeps.h"
@@ -182,6 +183,7 @@ class ColumnSkeleton {
     Reductions reductions(task, sweep.reductions);
     Stores stores(task, sweep.stores, /*mayStream=*/true);
     auto step = [&](ValueRange accumulators) {
+      if (tiling_.tiles != 1 && tiling_.inner.empty()) prefetchNext(task, tiling_.rows.back());
       Values next = reductions.step(accumulators);
       stores.emitVector();
       return next;

@@ -14,7 +14,7 @@ Value perPart(Ir& b, Value bits, int64_t parts) {
   return b.shuffle(bits, bits, lanesOf(bits) * parts, [&](int64_t i) { return i / parts; });
 }
 
-/*! \brief The vector being filled, in scratch. It holds elements [begin, end) of the results. */
+/*! \brief The vector being filled. It holds elements [begin, end) of the results. */
 struct HeldLine {
   Ir& b;
   int64_t lanes;
@@ -48,14 +48,9 @@ void joinLine(Task& task, ArrayRef<VectorStore> stores,
               function_ref<void(ArrayRef<VectorStore>)> writeWhole) {
   Ir& b = task.b;
   const Lanes& lanes = task.eval.lanes();
-  Pointer range = task.scratch(b.getI64Type(), 2);
-  HeldLine line{b, lanes.width, range, range, SmallVector<VectorStore>(stores)};
-  line.end.address = task.eval.once([&] {
-    range.store(b, b.zero(withLanes(range.element, 2)));
-    return range.at(b, b.index(1)).address;
-  });
-  for (const VectorStore& store : stores)
-    line.values.push_back(task.scratch(store.result.element, lanesOf(store.value)));
+  HeldLine line{b, lanes.width, task.local(b.getI64Type()), task.local(b.getI64Type()),
+                SmallVector<VectorStore>(stores)};
+  for (const VectorStore& store : stores) line.values.push_back(task.local(store.value.getType()));
   task.epilogue.emplace_back([line] { line.flush(); });
 
   Value start = stores.front().offset;

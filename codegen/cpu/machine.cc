@@ -17,6 +17,7 @@
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/X86TargetParser.h"
 #include "llvm/Transforms/Scalar.h"
+#include "llvm/Transforms/Utils.h"
 
 namespace ingot::codegen::cpu {
 namespace {
@@ -120,6 +121,7 @@ void Machine::optimize(Module& module) {
   }
   legacy::PassManager passes;
   passes.add(createTargetTransformInfoWrapperPass(machine_->getTargetIRAnalysis()));
+  passes.add(createPromoteMemoryToRegisterPass());
   passes.add(createEarlyCSEPass());
   passes.add(createDeadCodeEliminationPass());
   passes.add(createCFGSimplificationPass());

@@ -4,6 +4,7 @@
  */
 #include "codegen/cpu/nest.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "runtime/abi.h"
 
 namespace ingot::codegen::cpu {
@@ -29,6 +30,15 @@ gk::Expr Arena::allocate(Type element, const gk::Expr& count) {
 
 Pointer Task::scratch(Type element, const gk::Expr& count) {
   return arrayAt(*this, scratchBase, scratchLayout.allocate(element, count), element);
+}
+
+Pointer Task::local(Type type) {
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(scratchBase.getParentBlock());
+  Pointer variable{LLVM::AllocaOp::create(b, scratchBase.getType(), type, b.index(1)),
+                   getElementTypeOrSelf(type)};
+  variable.store(b, b.zero(type));
+  return variable;
 }
 
 Pointer Task::shared(const SharedArray& array) {

@@ -41,6 +41,8 @@ struct Task {
   mlir::Value extent(unsigned dim) const { return eval.index(space.dims[dim].extent); }
   /*! \brief An array that belongs to this thread, with room for a vector beyond each end. */
   Pointer scratch(mlir::Type element, const gk::Expr& count);
+  /*! \brief A variable of one scalar or vector, which starts at zero and ends up in a register. */
+  Pointer local(mlir::Type type);
   Pointer shared(const SharedArray& array);
   Pointer result(const gk::Store& store);
 };

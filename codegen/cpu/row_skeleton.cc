@@ -9,6 +9,7 @@
  */
 #include "codegen/common/elements.h"
 #include "codegen/cpu/loops.h"
+#include "codegen/cpu/prefetch.h"
 #include "codegen/cpu/reductions.h"
 #include "codegen/cpu/stores.h"
 #include "dialects/kernel/sweeps.h"
@@ -114,11 +115,13 @@ class RowSkeleton {
                    }
                    for (const Saved& saved : saved_) {
                      if (saved.sweep != sweep) continue;
-                     // Spare lanes land on later elements or on padding, so no mask is
-                     // needed.
+                     // Spare lanes at the end land on later elements or on padding.
                      saved.row.at(b_, eval.index(space_.offsetOver(blocks_.dims)))
                          .store(b_, eval.vector(saved.id), {.bits = eval.tailMask().bits});
                    }
+                   // Memory would be idle during later sweeps, so the second fetches the next row.
+                   if (sweep == 1 && !task.schedule.split && !kept_.empty())
+                     prefetchNext(task, kept_.back());
                    Values next = reductions.step(accumulators);
                    stores.emitVector();
                    return next;
@@ -199,6 +202,7 @@ class RowSkeleton {
   Expr rows_;
   gk::Blocks blocks_;
   SmallVector<gk::Sweep> sweeps_;
+
   SmallVector<Saved> saved_;
   SmallVector<std::pair<NodeId, SharedArray>> finished_;  //!< Results of earlier phases.
 };

@@ -43,26 +43,37 @@ int64_t blockSide(Type element) {
   return std::min<int64_t>(2 * kGroupBytes / gk::bytesOf(element), 16);
 }
 
-void transposeTile(Ir& b, const Matrix& from, Value rows, Value columns, const Matrix& to) {
-  int64_t side = blockSide(from.start.element);
-  int64_t group = kGroupBytes / gk::bytesOf(from.start.element);
+void transposeTile(Ir& b, StripSource from, Value rows, Value columns, const Matrix& to) {
+  int64_t side = blockSide(to.start.element);
+  int64_t group = kGroupBytes / gk::bytesOf(to.start.element);
   Value ragged = b.bitAnd(columns, side - 1);
   Value whole = b.sub(columns, ragged);
-  b.loop(b.index(0), rows, side, [&](Value row) {
+  Value lastStrip = b.bitAnd(b.sub(rows, 1), -side);
+  // The last strip goes first, so that what it writes past the end of a row is overwritten.
+  b.loop(b.index(0), rows, side, [&](Value done) {
+    Value row = b.sub(lastStrip, done);
+    Value height = b.min(b.sub(rows, row), side);
+    Matrix strip = from(row, height);
     SmallVector<Pointer> sources;
-    for (int64_t i = 0; i < side; ++i) {
-      sources.push_back(from.at(b, b.min(b.add(row, i), b.sub(rows, 1)), b.index(0)));
-    }
+    for (int64_t i = 0; i < side; ++i)
+      sources.push_back(strip.at(b, b.min(b.sub(height, 1), i), b.index(0)));
     auto block = [&](Value column, Value count) {
-      auto loaded = llvm::map_to_vector(
-          sources, [&](Pointer p) { return p.at(b, column).load(b, side, {count}); });
-      SmallVector<Value> turned = turn(b, SmallVector<Value>(loaded), group);
+      SmallVector<Value> loaded;
+      for (Pointer source : sources) loaded.push_back(source.at(b, column).load(b, side, {count}));
+      SmallVector<Value> turned = turn(b, loaded, group);
       int64_t wanted = count ? constantOf(count).value_or(side) : side;
       for (int64_t i = 0; i < wanted; ++i) to.at(b, b.add(column, i), row).store(b, turned[i]);
     };
     b.loop(b.index(0), whole, side, [&](Value column) { block(column, {}); });
     b.when(b.less(b.index(0), ragged), [&] { block(whole, ragged); });
   });
+}
+
+void transposeTile(Ir& b, const Matrix& from, Value rows, Value columns, const Matrix& to) {
+  auto strip = [&](Value first, Value) {
+    return Matrix{from.at(b, first, b.index(0)), from.stride};
+  };
+  transposeTile(b, strip, rows, columns, to);
 }
 
 }  // namespace ingot::codegen::cpu

@@ -21,10 +21,16 @@ struct Matrix {
   }
 };
 
+/*! \brief Gives `count` rows of a tile from `first` on, at most a block's side of them. */
+using StripSource = llvm::function_ref<Matrix(mlir::Value first, mlir::Value count)>;
+
 /*!
- * \brief Sets `to[c][r] = from[r][c]`. It reads nothing outside the given rows and columns, but
- * writes whole blocks.
+ * \brief Sets `to[c][r] = from[r][c]`, and reads nothing outside the given rows and columns.
+ *
+ * It writes whole blocks, but in an order that lets the rows of `to` be packed without a gap.
  */
+void transposeTile(Ir& b, StripSource from, mlir::Value rows, mlir::Value columns,
+                   const Matrix& to);
 void transposeTile(Ir& b, const Matrix& from, mlir::Value rows, mlir::Value columns,
                    const Matrix& to);
 

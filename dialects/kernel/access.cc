@@ -7,7 +7,6 @@
 namespace ingot::gk {
 namespace {
 
-using llvm::SmallVector;
 using Kind = AtomData::Kind;
 
 struct Analyzer {
@@ -77,31 +76,6 @@ struct Analyzer {
 std::optional<LaneAccess> analyzeLanes(const Space& space, const Expr& offset, unsigned dim,
                                        int64_t alignment) {
   return Analyzer{space, dim, alignment}.of(offset);
-}
-
-std::optional<Transposition> findTransposition(const Space& space) {
-  auto strideAlong = [&](const Node& node, unsigned dim) -> std::optional<Expr> {
-    std::optional<LaneAccess> access = analyzeLanes(space, node.offset, dim);
-    return access && access->ranges.empty() ? std::optional(access->stride) : std::nullopt;
-  };
-  unsigned inner = space.dims.size() - 1;
-  SmallVector<Transposition> options(inner);
-  for (auto [id, node] : llvm::enumerate(space.nodes)) {
-    if (node.kind != Node::Kind::kLoad || node.guard != 1 || isComplex(elementOf(node.value))) {
-      continue;
-    }
-    std::optional<Expr> stride = strideAlong(node, inner);
-    if (!stride || *stride == 0 || *stride == 1 || !stride->isInvariant()) continue;
-    for (unsigned dim = 0; dim < inner; ++dim) {
-      options[dim].across = dim;
-      if (strideAlong(node, dim) == Expr(1)) options[dim].loads.push_back(id);
-    }
-  }
-  auto* best = llvm::max_element(options, [](const Transposition& a, const Transposition& b) {
-    return a.loads.size() < b.loads.size();
-  });
-  if (best == options.end() || best->loads.empty()) return std::nullopt;
-  return *best;
 }
 
 }  // namespace ingot::gk

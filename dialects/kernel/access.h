@@ -30,13 +30,4 @@ struct LaneAccess {
 std::optional<LaneAccess> analyzeLanes(const Space& space, const Expr& offset, unsigned dim,
                                        int64_t alignment = 1);
 
-/*! \brief Loads that are contiguous along `across`, but far apart along the innermost dimension. */
-struct Transposition {
-  unsigned across = 0;
-  llvm::SmallVector<NodeId> loads;
-};
-
-/*! \brief The transposition that covers the most loads of a space, if there is one. */
-std::optional<Transposition> findTransposition(const Space& space);
-
 }  // namespace ingot::gk

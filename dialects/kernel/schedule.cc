@@ -4,7 +4,7 @@
  */
 #include "dialects/kernel/schedule.h"
 
-#include "dialects/kernel/access.h"
+#include "dialects/kernel/transposition.h"
 
 namespace ingot::gk {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 using namespace mlir;
 
 // The accumulators of a tile stay in the first-level cache.
-constexpr int64_t kTileColumns = 2048;
+constexpr int64_t kTileColumns = 4096;
 // A vector accumulator takes at most this many terms from the short rows of one block.
 constexpr int64_t kMaxSummedRows = 512;
 // Each chunk writes a row of partial results, which must be little beside what it reads.

@@ -8,6 +8,7 @@
 #include "dialects/kernel/access.h"
 #include "dialects/kernel/sweeps.h"
 #include "dialects/kernel/tracer.h"
+#include "dialects/kernel/transposition.h"
 
 namespace ingot::gk {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "dialects/kernel/access.h"
 #include "dialects/kernel/sweeps.h"
+#include "dialects/kernel/transposition.h"
 
 namespace ingot::passes {
 namespace {
@@ -16,6 +17,7 @@ using namespace gk;
 // Instructions for each lane of a load whose lanes are not neighbours in memory.
 constexpr double kGatherPerLane = 5;
 constexpr double kRowOverhead = 6;
+constexpr double kTurnInstructions = 8;
 constexpr double kHorizontalReduction = 12;
 // Starting on another stretch of memory costs about as much as reading this many more bytes.
 constexpr double kSeekBytes = 512;
@@ -45,7 +47,7 @@ class Model {
       order_.append(space.dimsThatAre(true));
     }
     if (schedule.skeleton == Skeleton::Transpose) {
-      turned_ = findTransposition(space).value_or(Transposition()).loads;
+      turned_ = findTransposition(space).value_or(Transposition());
     }
   }
 
@@ -128,7 +130,7 @@ class Model {
 
   double vectorsFor(double elements, Type element) const {
     auto lanes = static_cast<double>(target_.vectorBytes / std::max<int64_t>(bytesOf(element), 4));
-    double row = std::max(extent(order_.back()), 1.0);
+    double row = turned_.joinsRows ? lanes : std::max(extent(order_.back()), 1.0);
     return elements / row * std::ceil(row / lanes);
   }
 
@@ -156,7 +158,7 @@ class Model {
   /*! \brief What a load costs beyond a contiguous one. */
   double shuffleInstructions(NodeId id) const {
     const Node& node = space_.nodes[id];
-    if (llvm::is_contained(turned_, id)) return 6 * vectorsFor(count(), node.element());
+    if (llvm::is_contained(turned_.loads, id)) return 0;
     std::optional<LaneAccess> access = analyzeLanes(space_, node.offset, order_.back());
     bool near = access && std::abs(access->stride.assuming(kAssumedSize)) <= 1;
     return near ? 0 : kGatherPerLane * count();
@@ -167,7 +169,9 @@ class Model {
       return 1.25 * count() / static_cast<double>(schedule_.lanes);
     }
     double rows = count() / std::max(extent(order_.back()), 1.0);
-    double total = kRowOverhead * rows;
+    double total = turned_.joinsRows ? 0 : kRowOverhead * rows;
+    for (NodeId id : turned_.values)
+      total += kTurnInstructions * vectorsFor(count(), space_.nodes[id].element());
     for (const Store& store : space_.stores) {
       if (!store.perRow) total += vectorsFor(count(), elementOf(store.value));
     }
@@ -200,7 +204,7 @@ class Model {
   const Schedule& schedule_;
   const Target& target_;
   SmallVector<unsigned> order_;  //!< The loops, outermost first.
-  SmallVector<NodeId> turned_;
+  Transposition turned_;
 };
 
 /*! \brief The lanes, grain and kind of stores that suit a skeleton. */
@@ -237,6 +241,9 @@ Schedule fitSchedule(const Space& space, Skeleton skeleton, const Target& target
   if (skeleton == Skeleton::Scan || skeleton == Skeleton::Scatter) return schedule;
 
   int64_t row = space.dims.back().extent.asConstant().value_or(INT64_MAX / 2);
+  if (skeleton == Skeleton::Transpose &&
+      findTransposition(space).value_or(Transposition()).joinsRows)
+    row = INT64_MAX / 2;
   schedule.stream = bytes.asConstant().value_or(INT64_MAX) >= target.streamingBytes;
   // A streaming store should fill a cache line, and a sum needs independent accumulators.
   int64_t wanted = schedule.lanes;
