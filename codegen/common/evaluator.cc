@@ -53,6 +53,9 @@ void Evaluator::reportBadIndex(Value condition) {
 Placed Evaluator::evaluate(gk::NodeId id) {
   return placement_.memoize(&Scope::nodes, id, [&]() -> Placed {
     const Node& node = space_.nodes[id];
+    if (auto table = tables_.find(id); table != tables_.end()) {
+      return lookUp(table->second.first, table->second.second);
+    }
     switch (node.kind) {
       case Node::Kind::kLoad:
         return load(node);

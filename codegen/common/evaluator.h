@@ -35,6 +35,9 @@ class Evaluator {
   /*! \brief Gives a node a value, in place of computing it. */
   void define(gk::NodeId id, mlir::Value value);
 
+  /*! \brief From now on, reads a node from an array with an entry for each position along `dim`. */
+  void tabulate(gk::NodeId id, unsigned dim, Pointer entries) { tables_[id] = {dim, entries}; }
+
   const Lanes& lanes() const { return *placement_.lanes(); }
   /*! \brief The lanes that are inside the loop's range. */
   Mask tailMask();
@@ -79,6 +82,7 @@ class Evaluator {
   // Loads, in loads.cc.
   Placed load(const gk::Node& node);
   Placed loadScalar(const gk::Node& node);
+  Placed lookUp(unsigned dim, Pointer entries);
   mlir::Value loadLanes(const gk::Node& node);
   mlir::Value gatherLanes(const gk::Node& node, const Mask& mask);
   /*! \brief The lanes in which an element exists. */
@@ -103,6 +107,7 @@ class Evaluator {
   Arguments arguments_;
   Placement placement_;
   llvm::DenseMap<unsigned, mlir::Value> buffers_;
+  llvm::DenseMap<gk::NodeId, std::pair<unsigned, Pointer>> tables_;
 };
 
 }  // namespace ingot::codegen

@@ -51,7 +51,9 @@ Mask Evaluator::maskOf(const Expr& guard, const std::optional<gk::LaneAccess>& a
   auto spread = [&](const Expr& expr) {
     return b_.splat(b_.resize(index(expr), laneOffsetType()), width);
   };
-  if (guard != 1) mask.bits = b_.splat(b_.compare(Ir::Predicate::ne, index(guard), 0), width);
+  if (guard != 1) {
+    mask.bits = b_.both(mask.bits, b_.splat(b_.compare(Ir::Predicate::ne, index(guard), 0), width));
+  }
   if (!access) return mask;
   for (const gk::LaneAccess::Range& range : access->ranges) {
     Value steps = b_.mul(b_.iota(laneOffsetType(), width), spread(range.stride));
@@ -86,6 +88,13 @@ Placed Evaluator::loadScalar(const gk::Node& node) {
         [&] { return Values{start.at(b_, position.value).load(b_, 0)}; })[0];
     return decode(b_, stored, node.element());
   });
+}
+
+Placed Evaluator::lookUp(unsigned dim, Pointer entries) {
+  Placed position = scalar(space_.variable(dim));
+  int64_t width = variesByLane(space_.variable(dim)) ? lanes().width : 0;
+  return placement_.emitAt(position.level,
+                           [&] { return entries.at(b_, position.value).load(b_, width); });
 }
 
 Value Evaluator::gatherLanes(const gk::Node& node, const Mask& mask) {

@@ -121,8 +121,7 @@ class ColumnSkeleton {
 
   /*! \brief Computes once for the tile what is the same in every row, such as a deviation. */
   Columns hoistColumnValues(Task& task, const gk::Sweep& sweep, const Columns& known) {
-    uint64_t reduced = 0;
-    for (unsigned dim : space_.dimsThatAre(true)) reduced |= uint64_t{1} << dim;
+    uint64_t reduced = space_.reducedDims();
     auto sameInRows = [&](NodeId id) { return (space_.nodes[id].dims & reduced) == 0; };
     Columns hoisted;
     llvm::BitVector needed = neededNodes(space_, sweep.roots(space_), sameInRows);

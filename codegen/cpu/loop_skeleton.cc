@@ -2,14 +2,32 @@
  * \file loop_skeleton.cc
  * \brief Elementwise work: each task takes a stretch of the results, in memory order.
  */
+#include "codegen/common/elements.h"
 #include "codegen/cpu/loops.h"
 #include "codegen/cpu/stores.h"
+#include "dialects/kernel/tables.h"
 
 namespace ingot::codegen::cpu {
+
+namespace {
+
+void fillTable(Task& task, const gk::Table& table) {
+  const gk::Space& space = task.space;
+  Pointer entries =
+      task.scratch(registerType(space.nodes[table.node].element()), space.dims[table.dim].extent);
+  forVectors(task, {table.dim}, {task.b.index(0), task.extent(table.dim)}, [&] {
+    entries.at(task.b, task.eval.index(space.variable(table.dim)))
+        .store(task.b, task.eval.vector(table.node));
+  });
+  task.eval.tabulate(table.node, table.dim, entries);
+}
+
+}  // namespace
 
 void emitLoop(Nest& nest) {
   gk::Blocks blocks(nest.space, nest.space.allDims(), nest.schedule);
   nest.phase(blocks.count(), [&](Task& task) {
+    for (const gk::Table& table : findTables(task.space)) fillTable(task, table);
     Stores stores(task, /*mayStream=*/true);
     Span units = piecesOf(task, {task.begin, task.end}, blocks.unitsPerBlock, blocks.units);
     forUnits(task, blocks, units, stores.needsAligning(), {}, [&](mlir::ValueRange) {

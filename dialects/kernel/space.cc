@@ -201,6 +201,12 @@ uint64_t Space::dimsOf(const Expr& expr) const {
   return mask;
 }
 
+uint64_t Space::reducedDims() const {
+  uint64_t mask = 0;
+  for (unsigned dim : dimsThatAre(true)) mask |= uint64_t{1} << dim;
+  return mask;
+}
+
 Operation* Space::anchorOp() const {
   return anchors.empty() ? nullptr : nodes[anchors.front()].value.getDefiningOp();
 }

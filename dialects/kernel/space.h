@@ -77,6 +77,7 @@ struct Space {
   Expr offsetOver(llvm::ArrayRef<unsigned> some) const;
   /*! \brief The dimensions that an expression varies along, as in `Node::dims`. */
   uint64_t dimsOf(const Expr& expr) const;
+  uint64_t reducedDims() const;
   /*! \brief The op of the first anchor, or null. */
   mlir::Operation* anchorOp() const;
 };

@@ -52,6 +52,12 @@ llvm::BitVector neededNodes(const Space& space, ArrayRef<NodeId> roots,
   return needed;
 }
 
+llvm::BitVector neededByStores(const Space& space, function_ref<bool(NodeId)> stop) {
+  SmallVector<NodeId> roots;
+  for (const Store& store : space.stores) roots.append(store.parts);
+  return neededNodes(space, roots, stop);
+}
+
 int64_t instructionsOf(const Node& node) {
   if (node.kind == Node::Kind::kConstant) return 0;
   if (node.kind != Node::Kind::kCompute) return 1 + 2 * std::ssize(node.positions);

@@ -31,6 +31,9 @@ llvm::SmallVector<const Store*> rowStores(const Space& space);
 llvm::BitVector neededNodes(const Space& space, llvm::ArrayRef<NodeId> roots,
                             llvm::function_ref<bool(NodeId)> stop = nullptr);
 
+/*! \brief The same, for everything that the space stores. */
+llvm::BitVector neededByStores(const Space& space, llvm::function_ref<bool(NodeId)> stop);
+
 /*! \brief Roughly how many vector instructions a node takes. */
 int64_t instructionsOf(const Node& node);
 

@@ -20,13 +20,6 @@ std::optional<Expr> strideAlong(const Space& space, const Node& load, unsigned d
   return access->stride;
 }
 
-/*! \brief The nodes that the stores need, not looking behind those that `stop` accepts. */
-llvm::BitVector neededByStores(const Space& space, function_ref<bool(NodeId)> stop) {
-  SmallVector<NodeId> roots;
-  for (const Store& store : space.stores) roots.append(store.parts);
-  return neededNodes(space, roots, stop);
-}
-
 /*! \brief The last values that can be computed along `across`, if they are fewer than the loads. */
 SmallVector<NodeId> chooseValues(const Space& space, const Transposition& turned) {
   llvm::BitVector suits(space.nodes.size());

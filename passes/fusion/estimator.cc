@@ -6,6 +6,7 @@
 
 #include "dialects/kernel/access.h"
 #include "dialects/kernel/sweeps.h"
+#include "dialects/kernel/tables.h"
 #include "dialects/kernel/transposition.h"
 
 namespace ingot::passes {
@@ -62,7 +63,9 @@ class Model {
     bool cached = read + written < static_cast<double>(target_.streamingBytes);
     double bandwidth = cached ? target_.cacheBytesPerMicro : target_.memoryBytesPerMicro;
 
-    double instructions = instructionsFor(llvm::BitVector(space_.nodes.size(), true));
+    double instructions = schedule_.skeleton == Skeleton::Loop
+                              ? loopInstructions(threads)
+                              : instructionsFor(llvm::BitVector(space_.nodes.size(), true));
     double phases = 1;
     if (reduces) {
       // Later sweeps find a task's data in its core's cache, if it fits and was not split.
@@ -75,7 +78,10 @@ class Model {
         for (const Sweep& sweep : llvm::drop_begin(sweeps)) {
           llvm::BitVector needed = neededNodes(space_, sweep.roots(space_));
           read += rate * bytesRead(needed);
-          if (schedule_.split) instructions += instructionsFor(needed) / 2;
+          if (schedule_.split) {
+            needed &= neededNodes(space_, sweeps.front().roots(space_));
+            instructions += instructionsFor(needed);
+          }
         }
       }
       if (schedule_.split) phases = 2.0 * static_cast<double>(sweeps.size());
@@ -83,7 +89,8 @@ class Model {
     double memory = (read + written) * (1 + kSeekBytes / stretchBytes()) / bandwidth;
     double compute = (instructions + skeletonInstructions()) / target_.instructionsPerMicro;
     double busy = std::max(memory, compute) + kExposedShare * std::min(memory, compute);
-    double imbalance = tasks > 0 ? std::ceil(tasks / threads) * threads / tasks : 1;
+    // On average, half of the threads sit out the last round of tasks.
+    double imbalance = tasks > threads ? 1 + (threads - 1) / (2 * tasks) : 1;
     return busy * imbalance / threads + (phases - 1) * target_.launchMicros +
            (tasks > 1 ? std::ceil(phases / 2) * target_.wakeMicros : 0);
   }
@@ -135,6 +142,7 @@ class Model {
   }
 
   double instructionsFor(const llvm::BitVector& needed) const {
+    uint64_t reducedDims = space_.reducedDims();
     double total = 0;
     for (NodeId id : needed.set_bits()) {
       const Node& node = space_.nodes[id];
@@ -145,6 +153,9 @@ class Model {
         if (node.variesAlong(3))
           times = count() / std::min(extent(node.variesAlong(1) ? 2 : 1) + 1, 192.0);
         total += each * times / static_cast<double>(schedule_.lanes);
+      } else if (schedule_.skeleton == Skeleton::Column && (node.dims & reducedDims) == 0) {
+        total += each * sizeOf(space_.countOver(space_.dimsThatAre(false))) /
+                 static_cast<double>(schedule_.lanes);
       } else if (!node.variesAlong(order_.back())) {
         total += each * evaluations(node);
       } else {
@@ -153,6 +164,22 @@ class Model {
       }
     }
     return total;
+  }
+
+  /*! \brief The same for the loop skeleton, where each thread first fills its tables. */
+  double loopInstructions(double threads) const {
+    llvm::BitVector tabulated(space_.nodes.size());
+    double total = 0;
+    for (const Table& table : findTables(space_)) {
+      tabulated.set(table.node);
+      double vectors =
+          threads * std::ceil(extent(table.dim) / static_cast<double>(schedule_.lanes));
+      llvm::BitVector parts = neededNodes(space_, table.node);
+      for (NodeId id : parts.set_bits())
+        total += vectors * static_cast<double>(instructionsOf(space_.nodes[id]));
+    }
+    llvm::BitVector rest = neededByStores(space_, [&](NodeId id) { return tabulated[id]; });
+    return total + instructionsFor(rest.reset(tabulated));
   }
 
   /*! \brief What a load costs beyond a contiguous one. */
@@ -213,18 +240,22 @@ Schedule fitSchedule(const Space& space, Skeleton skeleton, const Target& target
   int64_t instructions = 0;
   Expr bytes;
   DenseSet<Value> loaded;
+  uint64_t reduced = space.reducedDims();
   for (const Node& node : space.nodes) {
-    widest =
-        std::max(widest, isFloat(node.element()) ? std::max<int64_t>(bytesOf(node.element()), 4)
-                                                 : bytesOf(node.element()));
-    instructions += instructionsOf(node);
-    if (node.kind == Node::Kind::kLoad && loaded.insert(node.value).second) {
+    if (node.kind == Node::Kind::kLoad && loaded.insert(node.value).second)
       bytes = bytes + byteCount(node.value);
-    }
+    // What is computed outside the inner loop has no say.
+    if (!node.variesAlong(space.dims.size() - 1) || (reduced != 0 && (node.dims & reduced) == 0))
+      continue;
+    widest = std::max<int64_t>({widest, bytesOf(node.element()), isFloat(node.element()) ? 4 : 1});
+    instructions += instructionsOf(node);
   }
+  for (NodeId anchor : space.anchors)
+    widest = std::max(widest, bytesOf(space.nodes[anchor].element()));
   int64_t narrowest = 8;
   for (const Store& store : space.stores) {
     bytes = bytes + byteCount(store.value);
+    if (!store.perRow) widest = std::max(widest, bytesOf(partOf(elementOf(store.value))));
     if (!store.perRow) narrowest = std::min(narrowest, bytesOf(elementOf(store.value)));
   }
 
@@ -245,10 +276,12 @@ Schedule fitSchedule(const Space& space, Skeleton skeleton, const Target& target
       findTransposition(space).value_or(Transposition()).joinsRows)
     row = INT64_MAX / 2;
   schedule.stream = bytes.asConstant().value_or(INT64_MAX) >= target.streamingBytes;
-  // A streaming store should fill a cache line, and a sum needs independent accumulators.
+  // A streaming store should fill a cache line, and a sum or a polynomial is one long chain
+  // of dependent steps, so two vectors go through it side by side.
   int64_t wanted = schedule.lanes;
   if (schedule.stream) wanted = std::max(wanted, 64 / narrowest);
-  if (skeleton == Skeleton::Row && row >= 8 * schedule.lanes && instructions < 16) {
+  bool chained = skeleton == Skeleton::Row || instructions >= 16;
+  if (chained && row >= 4 * schedule.lanes && instructions < 80) {
     wanted = std::max(wanted, 2 * schedule.lanes);
   }
   schedule.lanes = std::min({wanted, 4 * schedule.lanes, int64_t{64}});

@@ -21,6 +21,9 @@ using Id = Groups::Id;
 
 // Each reader of a tensor is offered to this many of the next ones, which keeps wide fans linear.
 constexpr size_t kSiblingsTried = 4;
+// A merge that breaks even is made, last of all: it may be what keeps a better one from happening,
+// as the small steps between the two sums of a batch norm do.
+constexpr double kTolerance = 0.02;
 
 class Fuser {
  public:
@@ -55,7 +58,9 @@ class Fuser {
     llvm::Expected<double> together = micros(body);
     if (!together) return together;
     double saved = microsAlone(a) + microsAlone(b) - *together;
-    if (saved <= 0) return llvm::createStringError("one kernel would be slower than two");
+    if (saved < -kTolerance * *together) {
+      return llvm::createStringError("one kernel would be slower than two");
+    }
     return saved;
   }
 
@@ -130,7 +135,8 @@ class Fuser {
         // Prices are brought up to date only here, so a merge costs the same at any fan-out.
         std::optional<Candidate> fresh = price(a, b);
         if (!fresh) continue;
-        if (!queue_.empty() && fresh->saved < 0.9 * queue_.top().saved) {
+        if (!queue_.empty() &&
+            fresh->saved < queue_.top().saved - 0.1 * std::abs(queue_.top().saved)) {
           queue_.push(*fresh);
           continue;
         }
