@@ -85,6 +85,7 @@ class Evaluator {
   Placed lookUp(unsigned dim, Pointer entries);
   mlir::Value loadLanes(const gk::Node& node);
   mlir::Value gatherLanes(const gk::Node& node, const Mask& mask);
+  mlir::Value permuteLanes(const gk::Node& node, const gk::LaneWindow& window);
   /*! \brief The lanes in which an element exists. */
   Mask maskOf(const gk::Expr& guard, const std::optional<gk::LaneAccess>& access);
   std::optional<gk::LaneAccess> analyze(const gk::Expr& offset) const;

@@ -102,12 +102,36 @@ Value Evaluator::gatherLanes(const gk::Node& node, const Mask& mask) {
   return source(node).at(b_, offsets).gather(b_, mask);
 }
 
+Value Evaluator::permuteLanes(const gk::Node& node, const gk::LaneWindow& window) {
+  int64_t perRegister = b_.target().vectorBytes / 4;
+  Value offsets = offset(node.offset, true).value;
+  Value floors = offset(window.floor, true).value;
+  Value total = index(gk::elementCount(node.value));
+  Values registers;
+  for (int64_t lane = 0; lane < lanes().width; lane += perRegister) {
+    Value floor = lanesOf(floors) == 0 ? floors : b_.resize(b_.lane(floors, lane), b_.getI64Type());
+    Value some = b_.shuffle(offsets, offsets, perRegister, [&](int64_t i) { return lane + i; });
+    some = b_.sub(some, b_.splat(b_.resize(floor, b_.getI32Type()), perRegister));
+    registers.push_back(source(node).at(b_, floor).permute(b_, some, b_.sub(total, floor)));
+  }
+  for (size_t i = 0; i + 1 < registers.size(); i += 2) {
+    registers.push_back(b_.shuffle(registers[i], registers[i + 1], 2 * lanesOf(registers[i]),
+                                   [](int64_t j) { return j; }));
+  }
+  return registers.back();
+}
+
 Value Evaluator::loadLanes(const gk::Node& node) {
   int64_t width = lanes().width;
   int64_t parts = partsOf(node);
   std::optional<gk::LaneAccess> access = analyze(node.offset);
   Mask mask = maskOf(node.guard, access);
-  if (!access) return gatherLanes(node, mask);
+  if (!access) {
+    int64_t perRegister = b_.target().vectorBytes / 4;
+    std::optional<gk::LaneWindow> window = findWindow(space_, node, lanes().dim, perRegister);
+    bool permutes = window && space_.narrow && width >= perRegister && !lanes().skip;
+    return permutes ? permuteLanes(node, *window) : gatherLanes(node, mask);
+  }
 
   Pointer first = source(node).at(b_, index(access->first * parts));
   Pointer own = first.at(b_, b_.index(node.part));

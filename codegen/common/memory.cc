@@ -74,6 +74,18 @@ Value Pointer::gather(Ir& b, const Mask& mask) const {
   return LLVM::masked_gather::create(b, type, address, bits, b.zero(type), alignmentOf(element));
 }
 
+Value Pointer::permute(Ir& b, Value offsets, Value count) const {
+  int64_t lanes = lanesOf(offsets);
+  Value window = b.bitcast(load(b, lanes, {.bits = Mask{count}.toBits(b, lanes)}), b.getI32Type());
+  // Neither MLIR nor LLVM has a portable shuffle whose pattern is known only at run time.
+  StringAttr name =
+      b.getStringAttr(lanes == 16 ? "llvm.x86.avx512.permvar.si.512" : "llvm.x86.avx2.permd");
+  return b.bitcast(
+      LLVM::CallIntrinsicOp::create(b, window.getType(), name, ValueRange{window, offsets})
+          .getResult(0),
+      element);
+}
+
 void Pointer::store(Ir& b, Value value, const Mask& mask) const {
   if (element.isInteger(1)) {
     return Pointer{address, b.getI8Type()}.store(b, b.resize(value, b.getI8Type(), false), mask);

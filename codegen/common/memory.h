@@ -33,6 +33,8 @@ struct Pointer {
   mlir::Value loadStrided(Ir& b, int64_t lanes, int64_t stride, const Mask& mask) const;
   /*! \brief One element from each of a vector of addresses. */
   mlir::Value gather(Ir& b, const Mask& mask) const;
+  /*! \brief One register of 32-bit elements, by offsets below both `count` and its length. */
+  mlir::Value permute(Ir& b, mlir::Value offsets, mlir::Value count) const;
   void store(Ir& b, mlir::Value value, const Mask& mask = {}) const;
   /*! \brief Stores past the cache. The address is aligned to the vector or to a cache line. */
   void stream(Ir& b, mlir::Value value) const;

@@ -23,6 +23,8 @@ using gk::NodeId;
 /*! \brief For some nodes, where the value for the tile's first column is. */
 using Columns = SmallVector<std::pair<NodeId, Pointer>>;
 
+constexpr int64_t kMergedColumns = 256;
+
 class ColumnSkeleton {
  public:
   explicit ColumnSkeleton(Nest& nest)
@@ -37,7 +39,7 @@ class ColumnSkeleton {
   void emitWhole() {
     Expr each = gk::max(space_.countOver(space_.dimsThatAre(true)) * tiling_.tileColumns, 1);
     Expr tilesPerTask = gk::max(floorDiv(nest_.schedule.grain, each), 1);
-    forTiles(1, tilesPerTask, [&](Task& task, Value) {
+    forTiles(tiling_.tileColumns, 1, tilesPerTask, [&](Task& task, Value) {
       Columns known;
       Span rows{b_.index(0), task.eval.index(space_.countOver(tiling_.rows))};
       for (const gk::Sweep& sweep : sweeps_) known.append(sweepRows(task, sweep, rows, known));
@@ -50,9 +52,9 @@ class ColumnSkeleton {
       SmallVector<SharedArray> partials;
       for (NodeId id : sweep.reductions) {
         partials.push_back(
-            nest_.share(registerType(space_.nodes[id].element()), keptCount_ * tiling_.chunks));
+            nest_.share(registerType(space_.nodes[id].element()), partialPitch() * tiling_.chunks));
       }
-      forTiles(tiling_.chunks, 1, [&](Task& task, Value chunk) {
+      forTiles(tiling_.tileColumns, tiling_.chunks, 1, [&](Task& task, Value chunk) {
         Span rows = pieceOf(task, chunk, tiling_.chunkRows, space_.countOver(tiling_.rows));
         Columns totals = sweepRows(task, sweep, rows, finished(task));
         forColumns(task, [&](Value column) {
@@ -63,7 +65,7 @@ class ColumnSkeleton {
         });
       });
       if (partials.empty() && rowStores(space_).empty()) continue;
-      forTiles(1, 1, [&](Task& task, Value) {
+      forTiles(kMergedColumns, 1, 1, [&](Task& task, Value) {
         merge(task, sweep, partials);
         if (&sweep == &sweeps_.back()) storeColumns(task, finished(task));
       });
@@ -72,15 +74,18 @@ class ColumnSkeleton {
 
  private:
   /*! \brief A phase that runs `body` for each tile and chunk, with the outer dimensions bound. */
-  void forTiles(const Expr& chunks, const Expr& perTask, function_ref<void(Task&, Value)> body) {
-    Expr all = space_.countOver(tiling_.outer) * chunks * tiling_.tiles;
+  void forTiles(int64_t width, const Expr& chunks, const Expr& perTask,
+                function_ref<void(Task&, Value)> body) {
+    const Expr& columns = space_.dims[tiling_.column].extent;
+    Expr along = ceilDiv(columns, width);
+    tileIsAligned_ = along == 1 || width % lanes_ == 0;
+    Expr all = space_.countOver(tiling_.outer) * chunks * along;
     nest_.phase(ceilDiv(all, perTask), [&](Task& task) {
       Span span = piecesOf(task, {task.begin, task.end}, perTask, all);
       b_.loop(span.begin, span.end, 1, [&](Value position) {
         auto scope = task.eval.enter();
-        Value tiles = task.eval.index(tiling_.tiles);
-        tile_ = pieceOf(task, b_.rem(position, tiles), tiling_.tileColumns,
-                        space_.dims[tiling_.column].extent);
+        Value tiles = task.eval.index(along);
+        tile_ = pieceOf(task, b_.rem(position, tiles), width, columns);
         Value rest = b_.div(position, tiles);
         task.eval.bindAll(tiling_.outer, b_.div(rest, task.eval.index(chunks)));
         body(task, b_.rem(rest, task.eval.index(chunks)));
@@ -93,8 +98,7 @@ class ColumnSkeleton {
   }
 
   void forColumns(Task& task, function_ref<void(Value)> body, bool alignStores = false) {
-    bool aligned = tiling_.tiles == 1 || tiling_.tileColumns % lanes_ == 0;
-    forVectors(task, {tiling_.column, aligned, alignStores}, tile_,
+    forVectors(task, {tiling_.column, tileIsAligned_, alignStores}, tile_,
                [&] { body(columnInTile(task)); });
   }
 
@@ -104,8 +108,11 @@ class ColumnSkeleton {
     return task.shared(array).at(b_, b_.add(task.eval.index(outer), tile_.begin));
   }
 
+  /*! \brief Padded, or the chunks of one column would often compete for one set of the cache. */
+  Expr partialPitch() const { return (ceilDiv(keptCount_, 32) * 2 + 1) * 16; }
+
   Pointer partialAt(Task& task, const SharedArray& array, Value chunk) {
-    return tileOf(task, array).at(b_, b_.mul(chunk, task.eval.index(keptCount_)));
+    return tileOf(task, array).at(b_, b_.mul(chunk, task.eval.index(partialPitch())));
   }
 
   Columns finished(Task& task) {
@@ -151,6 +158,7 @@ class ColumnSkeleton {
     }
     auto sweepBlock = [&](Span block) {
       forColumns(task, [&](Value column) { storeAll(sums, column, reductions.start(lanes_)); });
+
       forPositions(task, tiling_.rows, block, [&] { sweepRow(task, sweep, hoisted, sums); });
     };
     constexpr int64_t kBlock = gk::ColumnTiling::kBlockRows;
@@ -265,6 +273,7 @@ class ColumnSkeleton {
   int64_t lanes_;
   Expr keptCount_;
   SmallVector<gk::Sweep> sweeps_;
+  bool tileIsAligned_ = false;
   Span tile_;  //!< The columns of the task being emitted.
   SmallVector<std::pair<NodeId, SharedArray>> finished_;  //!< Results of earlier phases.
 };

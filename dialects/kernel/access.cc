@@ -78,4 +78,33 @@ std::optional<LaneAccess> analyzeLanes(const Space& space, const Expr& offset, u
   return Analyzer{space, dim, alignment}.of(offset);
 }
 
+std::optional<LaneWindow> findWindow(const Space& space, const Node& load, unsigned dim,
+                                     int64_t lanes) {
+  if (load.guard != 1 || isComplex(elementOf(load.value)) || bytesOf(load.element()) != 4)
+    return std::nullopt;
+  Analyzer analyzer{space, dim, 1};
+  LaneWindow window{load.offset};
+  for (const Term& term : load.offset.terms()) {
+    if (!analyzer.varies(Expr(term))) {
+      // What is uniform must not take the floor below the start of the tensor.
+      if (term.coefficient < 0) return std::nullopt;
+      continue;
+    }
+    const AtomData& atom = *term.factors.front();
+    std::optional<int64_t> divisor = atom.rhs.asConstant();
+    if (term.factors.size() != 1 || term.coefficient < 0 || term.coefficient >= lanes || !divisor)
+      return std::nullopt;
+    if (atom.kind == Kind::kMod && *divisor <= lanes) {
+      window.floor = window.floor - Expr(term);
+      window.span += term.coefficient * (*divisor - 1);
+    } else if (atom.kind == Kind::kFloorDiv && atom.lhs == space.variable(dim)) {
+      window.span += term.coefficient * llvm::divideCeilSigned(lanes - 1, *divisor);
+    } else {
+      return std::nullopt;
+    }
+  }
+  return window.span < lanes && load.offset.constantPart() >= 0 ? std::optional(window)
+                                                                : std::nullopt;
+}
+
 }  // namespace ingot::gk

@@ -30,4 +30,18 @@ struct LaneAccess {
 std::optional<LaneAccess> analyzeLanes(const Space& space, const Expr& offset, unsigned dim,
                                        int64_t alignment = 1);
 
+/*! \brief An offset that stays from `floor` to `floor + span`, as the first of some lanes has it.
+ */
+struct LaneWindow {
+  Expr floor;
+  int64_t span = 0;
+};
+
+/*!
+ * \brief The window of an irregular access that reads fewer elements than it has lanes, as a value
+ * for each pair does, or a short repeating pattern. One load and a permutation serve it.
+ */
+std::optional<LaneWindow> findWindow(const Space& space, const Node& load, unsigned dim,
+                                     int64_t lanes);
+
 }  // namespace ingot::gk

@@ -16,7 +16,7 @@ constexpr int64_t kTileColumns = 4096;
 // A vector accumulator takes at most this many terms from the short rows of one block.
 constexpr int64_t kMaxSummedRows = 512;
 // Each chunk writes a row of partial results, which must be little beside what it reads.
-constexpr int64_t kMinChunkRows = 64;
+constexpr int64_t kMinChunkRows = 128;
 constexpr int64_t kMaxChunks = 64;
 // The column skeleton sums the inner elements of a column in one vector accumulator.
 constexpr int64_t kMaxInnerElements = 4096;

@@ -129,12 +129,13 @@ double costOfElement(const Space& space) {
   constexpr double kLanes = 16;
   constexpr double kRowInstructions = 16;
   constexpr double kGatherInstructions = 64;
+  constexpr double kPermuteInstructions = 8;
   unsigned inner = space.dims.size() - 1;
   double total = kRowInstructions;
   for (const Node& node : space.nodes) {
     if (node.variesAlong(inner)) total += static_cast<double>(instructionsOf(node));
     if (node.kind == Node::Kind::kLoad && !analyzeLanes(space, node.offset, inner))
-      total += kGatherInstructions;
+      total += findWindow(space, node, inner, 16) ? kPermuteInstructions : kGatherInstructions;
   }
   return total / std::min(kLanes, static_cast<double>(
                                       space.dims[inner].extent.asConstant().value_or(INT64_MAX)));

@@ -188,7 +188,10 @@ class Model {
     if (llvm::is_contained(turned_.loads, id)) return 0;
     std::optional<LaneAccess> access = analyzeLanes(space_, node.offset, order_.back());
     bool near = access && std::abs(access->stride.assuming(kAssumedSize)) <= 1;
-    return near ? 0 : kGatherPerLane * count();
+    if (near) return 0;
+    bool permutes = !access && findWindow(space_, node, order_.back(), target_.vectorBytes / 4);
+    return permutes ? kTurnInstructions * vectorsFor(count(), node.element())
+                    : kGatherPerLane * count();
   }
 
   double skeletonInstructions() const {
