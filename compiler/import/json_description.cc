@@ -154,6 +154,13 @@ class Reader {
     if (const Json* target = optionalField(root, "target_info"); target && target->is_object()) {
       graph.feature = optionalText(*target, "feature", "'target_info'");
     }
+    if (const Json* formulas = optionalField(root, "symbol_calc_expr");
+        formulas && formulas->is_object()) {
+      for (const auto& entry : formulas->items()) {
+        graph.formulas[entry.key()] =
+            optionalText(*formulas, entry.key().c_str(), "'symbol_calc_expr'");
+      }
+    }
     for (const Json& op : ops) graph.ops.push_back(readOp(op, graph.ops.size()));
     return graph;
   }
@@ -235,6 +242,7 @@ class Reader {
       reject(place, "the tiled format " + format + " is not supported");
     }
     if (const Json* value = optionalField(json, "value")) tensor.value = readValue(*value);
+    tensor.lostValue = !tensor.value && json.contains("value");
     return tensor;
   }
 

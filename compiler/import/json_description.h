@@ -22,7 +22,8 @@ struct TensorDesc {
   llvm::SmallVector<ExtentDesc, 0> shape;  //!< Never empty: a scalar is [1].
   mlir::Type element;
   std::string format;
-  mlir::Attribute value;  //!< Null unless it is a constant.
+  mlir::Attribute value;   //!< Null unless it is a constant.
+  bool lostValue = false;  //!< Whether `value` is null, as JSON writers spell inf and NaN.
 
   /*! \brief Its type for a message, such as `float32[4, n, ?]`. */
   std::string str() const;
@@ -45,6 +46,7 @@ struct GraphDesc {
   std::vector<TensorDesc> inputs;
   std::vector<TensorDesc> outputs;
   std::vector<OpDesc> ops;
+  llvm::StringMap<std::string> formulas;  //!< For a symbol, such as `ScalarMul(s1, 2)`.
 };
 
 /*! \brief Checks the form of the text, but not yet what it means. Reports its first mistake. */

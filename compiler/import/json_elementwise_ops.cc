@@ -67,6 +67,7 @@ std::vector<OpRule> elementwiseRules() {
       primitive("Sin", 1, Sin),
       primitive("Cos", 1, Cos),
       primitive("Asin", 1, Asin),
+      primitive("ASin", 1, Asin),
       primitive("ACos", 1, Acos),
       primitive("Atan", 1, Atan),
       primitive("Asinh", 1, Asinh),

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "compiler/import/json_ops.h"
+#include "expanders/registry.h"
 
 namespace ingot::json {
 namespace {
@@ -16,7 +17,7 @@ using llvm::StringRef;
 /*! \brief The extents of the output that its descriptor, or else the `shape` attribute, gives. */
 SmallVector<std::optional<Expr>, 4> statedShape(const Node& node) {
   SmallVector<std::optional<Expr>, 4> shape;
-  for (const ExtentDesc& extent : node.output().shape) shape.push_back(node.symbols.lookUp(extent));
+  for (const ExtentDesc& extent : node.output().shape) shape.push_back(node.symbols.derive(extent));
   if (!llvm::is_contained(shape, std::nullopt)) return shape;
   Axes sizes = node.options.integers("shape", Axes());
   if (sizes.size() != shape.size()) return shape;
@@ -26,8 +27,22 @@ SmallVector<std::optional<Expr>, 4> statedShape(const Node& node) {
   return shape;
 }
 
+/*! \brief A constant `shape` with several -1 can only add or drop axes of extent 1. */
+void keepDynamicExtents(const Node& node, llvm::MutableArrayRef<std::optional<Expr>> stated) {
+  if (llvm::count(node.options.integers("shape", Axes()), -1) < 2) return;
+  Shape from = node[0].shape();
+  llvm::erase(from, Expr(1));
+  auto to = llvm::make_filter_range(stated, [](const auto& extent) { return extent != Expr(1); });
+  auto fits = [](const Expr& own, const std::optional<Expr>& extent) {
+    return extent ? own == *extent : !own.asConstant();
+  };
+  if (!std::equal(from.begin(), from.end(), to.begin(), to.end(), fits)) return;
+  for (auto [own, extent] : llvm::zip(from, to)) extent = own;
+}
+
 Tensor buildReshape(const Node& node) {
   auto stated = statedShape(node);
+  keepDynamicExtents(node, stated);
   Shape shape;
   for (const std::optional<Expr>& extent : stated) shape.push_back(extent.value_or(1));
   auto* unknown = llvm::find(stated, std::nullopt);
@@ -43,24 +58,34 @@ Tensor buildReshape(const Node& node) {
   return reshape(node[0], shape);
 }
 
-/*! \brief An extent that nothing states is the operand's own. */
+/*! \brief An extent is the operand's own where `shape` says -1, or where that cannot stretch. */
 Tensor buildBroadcastTo(const Node& node) {
   auto stated = statedShape(node);
   Shape shape;
   for (auto [axis, extent] : llvm::enumerate(stated)) {
     int64_t fromEnd = static_cast<int64_t>(axis) - std::ssize(stated);
-    if (!extent && -fromEnd > node[0].rank()) {
+    std::optional<Expr> own;
+    if (-fromEnd <= node[0].rank()) own = node[0].extent(fromEnd);
+    if (own && !node.options.has("shape") && own->asConstant().value_or(1) == 1) own.reset();
+    if (!extent && !own) {
       return node.scope.fail("cannot infer extent {0} of {1}; name it in 'symbolic_shape'", axis,
                              node.output().str());
     }
-    shape.push_back(extent.value_or(node[0].extent(fromEnd)));
+    shape.push_back(extent ? *extent : *own);
   }
   return broadcastTo(node[0], shape);
 }
 
+/*! \brief A scalar is described as [1]. It is one if the output has the rank that it would give. */
+Tensor scalarIfRankIs(const Node& node, const Tensor& operand, int64_t rank) {
+  bool isScalar = operand.shape() == Shape{1} && std::ssize(node.output().shape) == rank;
+  return isScalar ? reshape(operand, {}) : operand;
+}
+
 Tensor buildExpandDims(const Node& node) {
-  Tensor x = node[0];
-  for (int64_t axis : node.options.integers("axis")) x = insertAxis(x, axis);
+  Axes axes = node.options.integers("axis");
+  Tensor x = scalarIfRankIs(node, node[0], std::ssize(axes));
+  for (int64_t axis : axes) x = insertAxis(x, axis);
   return x;
 }
 
@@ -136,12 +161,24 @@ Tensor buildPadAkg(const Node& node) {
   return x;
 }
 
+/*! \brief `paddings` has a pair for each axis. `padding` has pairs from the last axis backwards. */
 Tensor buildPad(const Node& node) {
   if (node.options.has("head")) return buildPadAkg(node);
-  Axes widths = node.options.sizes("paddings", 2 * node[0].rank());
+  StringRef mode = node.options.text("mode", "constant");
+  node.scope.require(mode.equals_insensitive("constant"),
+                     "attribute 'mode' must be constant, not '{0}'", mode);
   Tensor x = node[0];
-  for (int64_t axis : llvm::reverse(llvm::seq(x.rank()))) {
-    x = pad(x, axis, widths[2 * axis], widths[2 * axis + 1], 0);
+  bool backwards = node.options.has("padding");
+  Axes widths =
+      backwards ? node.options.sizes("padding") : node.options.sizes("paddings", 2 * x.rank());
+  int64_t pairs = std::ssize(widths) / 2;
+  node.scope.require(widths.size() % 2 == 0 && pairs <= x.rank(),
+                     "attribute 'padding' must be at most {0} pairs, not {1} integers", x.rank(),
+                     widths.size());
+  Number filler = node.options.number("value", 0);
+  for (int64_t fromEnd = 0; fromEnd < pairs; ++fromEnd) {
+    int64_t pair = backwards ? fromEnd : pairs - 1 - fromEnd;
+    x = pad(x, -1 - fromEnd, widths[2 * pair], widths[2 * pair + 1], filler);
   }
   return x;
 }
@@ -150,7 +187,8 @@ Tensor buildConcat(const Node& node) {
   return concat(node.inputs, node.options.integer("axis", 0));
 }
 
-/*! \brief Cuts parts of `size_splits`, or else equal parts. */
+/*! \brief Cuts parts of the sizes that are listed, or of the one size given, or else equal parts.
+ */
 Results buildSplit(const Node& node) {
   size_t count = node.op.outputs.size();
   int64_t axis = node[0].axis(node.options.integer("axis", 0));
@@ -158,6 +196,14 @@ Results buildSplit(const Node& node) {
   Shape sizes(count, gk::floorDiv(extent, static_cast<int64_t>(count)));
   if (node.options.has("size_splits")) {
     llvm::copy(node.options.sizes("size_splits", count), sizes.begin());
+  } else if (node.options.has("split_size_or_sections")) {
+    Axes given = node.options.sizes("split_size_or_sections");
+    if (given.size() == 1) {
+      sizes.assign(count, given.front());
+      sizes.back() = gk::min(given.front(), gk::max(extent - sizes.back() * (count - 1), 0));
+    } else {
+      llvm::copy(node.options.sizes("split_size_or_sections", count), sizes.begin());
+    }
   }
   Expr total = std::accumulate(sizes.begin(), sizes.end(), Expr());
   if (!node.scope.require(mayBeEqual(total, extent), "parts of {0} do not add up to extent {1}",
@@ -179,7 +225,13 @@ Results buildSplit(const Node& node) {
 Tensor buildGather(const Node& node) {
   int64_t batched = node.options.integer("batch_dims", 0);
   node.scope.require(batched == 0, "attribute 'batch_dims' must be 0, not {0}", batched);
-  return gather(node[0], node[1], node.options.integer("axis"));
+  Tensor indices = scalarIfRankIs(node, node[1], node[0].rank() - 1);
+  return gather(node[0], indices, node.options.integer("axis", 0));
+}
+
+Results buildOneHot(const Node& node) {
+  std::array operands = {scalarIfRankIs(node, node[0], 1), node[1], node[2]};
+  return createComposite("OneHot", {node.scope, operands, node.options});
 }
 
 /*! \brief (target, value) gives the value, and (target, value, pass) gives `pass`. */
@@ -199,6 +251,7 @@ std::vector<OpRule> movementRules() {
       {"ExpandDims", 1, 1, buildExpandDims},
       {"Gather", 2, 2, buildGather},
       {"InplaceAssign", 3, 3, buildAssign},
+      {"OneHot", 3, 3, buildOneHot},
       {"Pad", 1, 1, buildPad},
       {"PadAkg", 1, 1, buildPadAkg},
       {"Reshape", 1, 1, buildReshape},

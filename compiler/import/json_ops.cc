@@ -32,12 +32,14 @@ struct OperandAttributes {
 };
 
 OperandAttributes operandAttributesOf(StringRef op) {
-  if (op.starts_with("Reduce")) return {1, {"axis"}};
+  if (op.starts_with("Reduce")) return {1, {"axis", "keep_dims", "skip_mode"}};
   return llvm::StringSwitch<OperandAttributes>(op)
-      .Cases({"ArgMax", "Argmax", "CumSum", "CumProd", "ExpandDims"}, {1, {"axis"}})
+      .Cases({"ArgMax", "Argmax"}, {1, {"axis", "output_type"}})
+      .Cases({"CumSum", "CumProd"}, {1, {"axis", "exclusive", "reverse"}})
+      .Cases({"ExpandDims", "Softmax"}, {1, {"axis"}})
       .Cases({"BroadcastTo", "Reshape"}, {1, {"shape"}, true})
       .Case("Cast", {1, {"type_id"}, true})
-      .Case("Gather", {2, {"axis"}})
+      .Case("Gather", {2, {"axis", "batch_dims"}})
       .Case("OneHot", {1, {"depth"}})
       .Case("Slice", {1, {"begin", "size"}})
       .Case("StridedSlice", {1, {"begin", "end", "strides"}})
@@ -55,7 +57,9 @@ void moveOperandsToAttributes(OpDesc& op, size_t dataCount, Scope& scope) {
   NamedAttrList attributes(op.attributes);
   for (auto [name, operand] : llvm::zip(names, ArrayRef(op.inputs).slice(position, count))) {
     if (operand.value) {
-      attributes.set(name, operand.value);
+      // MindSpore gives an empty list the shape [0] and an arbitrary number for its value.
+      bool empty = operand.shape.front().size == 0;
+      attributes.set(name, empty ? scope.builder().getArrayAttr({}) : operand.value);
     } else if (!redundant) {
       scope.fail("needs a constant for '{0}', not tensor '{1}'", name, operand.name);
     }
@@ -82,9 +86,9 @@ LogicalResult rejectUnknown(const OpDesc& op) {
 }  // namespace
 
 Results Node::composite(StringRef name, ArrayRef<Tensor> operands, StringRef key,
-                        StringRef value) const {
+                        Attribute value) const {
   NamedAttrList attributes(op.attributes);
-  attributes.set(key, scope.builder().getStringAttr(value));
+  attributes.set(key, value);
   DictionaryAttr changed = attributes.getDictionary(scope.builder().getContext());
   return createComposite(name, {scope, operands, {scope, changed}});
 }

@@ -20,9 +20,13 @@ struct Node : expanders::Call {
   const SizeTable& symbols;
 
   const TensorDesc& output() const { return op.outputs.front(); }
-  /*! \brief Builds a composite on `operands`, with one attribute set to a string. */
+  /*! \brief Builds a composite on `operands`, with one attribute set. */
   expanders::Results composite(llvm::StringRef name, llvm::ArrayRef<expanders::Tensor> operands,
-                               llvm::StringRef key, llvm::StringRef value) const;
+                               llvm::StringRef key, mlir::Attribute value) const;
+  expanders::Results composite(llvm::StringRef name, llvm::ArrayRef<expanders::Tensor> operands,
+                               llvm::StringRef key, llvm::StringRef value) const {
+    return composite(name, operands, key, scope.builder().getStringAttr(value));
+  }
 };
 
 struct OpRule {

@@ -11,6 +11,14 @@ using namespace mlir;
 
 constexpr size_t kGraphInput = std::numeric_limits<size_t>::max();
 
+LogicalResult rejectUndefined(const OpDesc& op, const TensorDesc& operand) {
+  if (operand.lostValue) {
+    return emitError(op.location(), "the value of constant '")
+           << operand.name << R"(' is null; write a number, "inf", "-inf" or "nan")";
+  }
+  return emitError(op.location(), "tensor '") << operand.name << "' is never defined";
+}
+
 class Sorter {
  public:
   Sorter(const GraphDesc& graph, MLIRContext* context)
@@ -56,7 +64,8 @@ class Sorter {
       for (unsigned operand : updated[position]) {
         const TensorDesc& target = op.inputs[operand];
         auto producer = producers_.find(target.name);
-        if (target.value || producer == producers_.end() || producer->second != kGraphInput) {
+        if (!target.value && producer == producers_.end()) return rejectUndefined(op, target);
+        if (target.value || producer->second != kGraphInput) {
           return emitError(op.location(), "can update only an input of the graph, not '")
                  << target.name << "'";
         }
@@ -89,9 +98,7 @@ class Sorter {
       const TensorDesc& operand = op.inputs[path.back().nextOperand++];
       if (operand.value) continue;
       auto found = producers_.find(operand.name);
-      if (found == producers_.end()) {
-        return emitError(op.location(), "tensor '") << operand.name << "' is never defined";
-      }
+      if (found == producers_.end()) return rejectUndefined(op, operand);
       size_t source = ordering_.seesUpdate(reader, operand.name) ? ordering_.writers[operand.name]
                                                                  : found->second;
       if (source == kGraphInput || states_[source] == State::kPlaced) continue;

@@ -41,6 +41,31 @@ Results buildArgMax(const Node& node) {
   return node.composite("ArgMax", node.inputs, "output_type", gk::dtypeName(node.output().element));
 }
 
+Results buildScan(const Node& node) {
+  auto axis = node.scope.builder().getI64IntegerAttr(node.options.integer("axis", 0));
+  return node.composite(node.op.name, node.inputs, "axis", axis);
+}
+
+/*!
+ * \brief MindSpore rounds the extents up for `round_mode` 0, and AKG for 1, so the output's
+ * descriptor decides. Where both give one shape, they give the same values.
+ */
+Results buildPool2D(const Node& node) {
+  auto pool = [&](bool roundUp) {
+    return node.composite("Pool2D", node.inputs, "round_mode",
+                          node.scope.builder().getBoolAttr(roundUp));
+  };
+  auto contradicts = [](const auto& extents) {
+    const auto& [described, inferred] = extents;
+    return described.size && inferred.asConstant().value_or(*described.size) != *described.size;
+  };
+  bool roundUp = node.options.flag("round_mode");
+  Results y = pool(roundUp);
+  if (y.empty()) return y;
+  Shape shape = y.front().shape();
+  return llvm::any_of(llvm::zip(node.output().shape, shape), contradicts) ? pool(!roundUp) : y;
+}
+
 /*! \brief The format of x says where its channels are; the attribute, if that is the default. */
 Results buildBatchNorm(const Node& node) {
   StringRef format = node.op.inputs.front().format;
@@ -91,13 +116,15 @@ Tensor unpackPanels(const Tensor& packed, const Expr& depth, int64_t width) {
 /*! \brief (a, b) or (a, b, bias). */
 Tensor buildMatMul(const Node& node) {
   Type working = productType(node);
-  Tensor a = node.options.flag("transpose_a") ? swapAxes(node[0], -2, -1) : node[0];
+  bool transposeA = node.options.flag("transpose_a", node.options.flag("transpose_x1"));
+  bool transposeB = node.options.flag("transpose_b", node.options.flag("transpose_x2"));
+  Tensor a = transposeA ? swapAxes(node[0], -2, -1) : node[0];
   Tensor b = node[1];
   if (node.options.flag("pack_b")) {
-    bool turned = node.options.flag("transpose_b") && b.rank() == 2 && b.extent(0) != a.extent(-1);
+    bool turned = transposeB && b.rank() == 2 && b.extent(0) != a.extent(-1);
     if (turned) b = reshape(b, {b.extent(1), b.extent(0)});
     b = unpackPanels(b, a.extent(-1), panelWidth(node));
-  } else if (node.options.flag("transpose_b")) {
+  } else if (transposeB) {
     b = swapAxes(b, -2, -1);
   }
   Tensor product = matmul(cast(a, working), cast(b, working));
@@ -133,8 +160,11 @@ std::vector<OpRule> reductionRules() {
       {"BatchMatMul", 2, 3, buildMatMul},
       {"BatchNorm", 5, 5, buildBatchNorm},
       {"Conv2D", 2, 2, buildConv2D},
+      {"CumProd", 1, 1, buildScan},
+      {"CumSum", 1, 1, buildScan},
       {"ElemAny", 1, 1, buildElemAny},
       {"MatMul", 2, 3, buildMatMul},
+      {"Pool2D", 1, 1, buildPool2D},
   };
 }
 

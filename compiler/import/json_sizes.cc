@@ -4,6 +4,7 @@
  */
 #include "compiler/import/json_sizes.h"
 
+#include "compiler/import/json_size_formula.h"
 #include "expanders/movement.h"
 
 namespace ingot::json {
@@ -11,7 +12,7 @@ namespace ingot::json {
 using expanders::Tensor;
 using gk::Expr;
 
-SizeTable::SizeTable(const GraphDesc& graph) {
+SizeTable::SizeTable(const GraphDesc& graph) : formulas_(graph.formulas) {
   // A symbol that is static in any input is static in all of them.
   for (const TensorDesc& input : graph.inputs) {
     for (const ExtentDesc& extent : input.shape) {
@@ -38,6 +39,10 @@ std::optional<Expr> SizeTable::lookUp(const ExtentDesc& extent) const {
   if (extent.size) return *extent.size;
   auto found = extents_.find(extent.symbol);
   return found == extents_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<Expr> SizeTable::derive(const ExtentDesc& extent) const {
+  return extent.size ? *extent.size : evaluateSymbol(extent.symbol, extents_, formulas_);
 }
 
 Tensor SizeTable::check(const Tensor& x, const TensorDesc& described) {

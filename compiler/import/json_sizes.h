@@ -20,6 +20,9 @@ class SizeTable {
   /*! \brief The value of an extent, unless it is dynamic and has no symbol that was seen before. */
   std::optional<gk::Expr> lookUp(const ExtentDesc& extent) const;
 
+  /*! \brief As `lookUp`, but a new symbol has the value of its formula, if that can be known. */
+  std::optional<gk::Expr> derive(const ExtentDesc& extent) const;
+
   /*!
    * \brief `x` with the type that the descriptor states, which must be able to be its own.
    *
@@ -29,6 +32,7 @@ class SizeTable {
   expanders::Tensor check(const expanders::Tensor& x, const TensorDesc& described);
 
  private:
+  const llvm::StringMap<std::string>& formulas_;
   llvm::StringMap<gk::Expr> extents_;
   std::vector<gk::Shape> inputShapes_;
 };

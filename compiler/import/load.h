@@ -18,7 +18,7 @@ namespace ingot {
 /*! \brief A verified graph, and the context that it lives in. */
 struct Graph {
   Graph() = default;
-  Graph(Graph&&) = default;
+  Graph(Graph&&) noexcept = default;
   Graph& operator=(Graph&& other) noexcept;
 
   std::unique_ptr<mlir::MLIRContext> context;  //!< Single-threaded, with gk and func loaded.

@@ -66,4 +66,40 @@ def test_fixed_sizes():
     product(5, 5).check_refused(names, flags=["--dim", "n=5"])
 
 
+def regrouped(rows, columns, formula):
+    half = "ScalarDiv(s2, 2)"
+    g = Graph(symbol_calc_expr={"s1": "s1", "s3": formula, "s4": half, "s5": "ScalarAdd(s1, 0)"})
+    x = g.input(normal(rows, columns), ["s1", "s2"])
+    g.op("Reshape", [x], x.array.reshape(2 * rows, -1), dims=["s3", "s4"])
+    g.op("BroadcastTo", [constant(3, np.float32)], np.full(2 * rows, 3.0), dims=["s3"])
+    return g
+
+
+def test_formulas_give_extents():
+    for rows, columns in (1, 2), (5, 38):
+        regrouped(rows, columns, "ScalarMul(s1, 2)").check()
+    regrouped(3, 4, "ScalarSub(ScalarMul(3, s5), ScalarMax(s1, 0))").check()
+    regrouped(3, 4, "ScalarMul(s1, 3)").check_refused("Reshape(Reshape_0_0)")
+
+
+def test_unusable_formulas_are_ignored():
+    for formula in "s3", "ScalarAdd(s3, s3)", "ScalarDiv(s1, 0)", "ListGetItem([s1], 0)", "f(", "":
+        regrouped(3, 4, formula).check()
+
+
+def test_constant_shape_with_several_unknown_extents():
+    g = Graph()
+    x = g.input(normal(2, 1, 5, 3), [-1, 1, -1, 3])
+    shape = [-1, -1, 1, 3, 1]
+    g.op("Reshape", [x], x.array.reshape(2, 5, 1, 3, 1), dims=shape, shape=shape)
+    g.check()
+
+
+def test_broadcast_to_a_shape_that_only_data_gives():
+    g = Graph(version=2)
+    x, shape = g.input(normal(1, 4)), g.input(np.int64([5, 4]))
+    g.op("BroadcastTo", [x, shape], np.tile(x.array, [5, 1]), dims=[-1, 4])
+    g.check_refused("cannot infer extent 0 of float32[?, 4]")
+
+
 run_tests(globals())

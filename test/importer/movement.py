@@ -67,4 +67,50 @@ def test_version_2_operands():
     g.check()
 
 
+def test_more_attributes_as_operands():
+    g = Graph(version=2)
+    x = g.input(normal(2, 3))
+    one, yes, no = constant(1, np.int64), constant(True, bool), constant(False, bool)
+    g.op("ReduceMax", [x, one, yes], x.array.max(1, keepdims=True))
+    g.op("CumSum", [x, one, no, yes], x.wide[:, ::-1].cumsum(1)[:, ::-1], match="scaled")
+    g.op("Argmax", [x, one, constant(34, np.int64)], x.array.argmax(1).astype(np.int32))
+    g.op("Softmax", [x, constant(0, np.int64)], np.exp(x.wide) / np.exp(x.wide).sum(0))
+    g.check()
+
+
+def test_the_value_of_an_empty_list_means_nothing():
+    g = Graph(version=2)
+    x = g.input(normal(2, 3))
+    no_axes = constant(187665893962784, np.int64)
+    no_axes.dims = [0]
+    g.op("ReduceMax", [x, no_axes], x.array.max(), keep_dims=False)
+    g.check()
+
+
+def test_shape_one_may_be_a_scalar():
+    g = Graph()
+    x, index = g.input(normal(4, 3)), g.input(np.int32([2]))
+    on, off = constant(1, np.float32), constant(0, np.float32)
+    g.op("Gather", [x, index], x.array[2])
+    g.op("Gather", [x, index], x.array[:, 2], axis=1)
+    g.op("Gather", [x, index], x.array[[2]], axis=0)
+    g.op("OneHot", [index, on, off], np.float32([0, 0, 1]), depth=3)
+    g.op("OneHot", [index, on, off], np.float32([[0, 0, 1]]), depth=3)
+    g.op("ExpandDims", [index], index.array, axis=0)
+    g.op("ExpandDims", [index], index.array[None], axis=0)
+    g.check()
+
+
+def test_attributes_of_the_functional_interface():
+    g = Graph()
+    x = g.input(normal(2, 5, 3))
+    padded = np.pad(x.array, [[0, 0], [3, 0], [1, 2]], constant_values=7)
+    g.op("Pad", [x], padded, padding=[1, 2, 3, 0], value=7, mode="constant")
+    for sections, cuts in ([2, 3], [2]), ([2], [2, 4]):
+        parts = tuple(np.split(x.array, cuts, 1))
+        g.op("Split", [x], parts, axis=1, split_size_or_sections=sections)
+    g.op("ASin", [g.input(np.float32([0.5]))], np.arcsin([0.5]))
+    g.check()
+
+
 run_tests(globals())

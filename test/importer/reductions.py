@@ -53,4 +53,25 @@ def test_packed_panels():
         g.check()
 
 
+def test_absent_attributes():
+    g = Graph()
+    x = g.input(normal(3, 3))
+    g.op("MatMul", [x, x], x.wide.T @ x.wide, transpose_x1=True, match="scaled")
+    g.op("MatMul", [x, x], x.wide @ x.wide.T, transpose_x2=True, match="scaled")
+    g.op("CumSum", [x], x.wide.cumsum(0), match="scaled")
+    g.check()
+
+
+def test_the_descriptor_decides_how_pooling_rounds():
+    g = Graph()
+    x = g.input(normal(1, 1, 3, 3))
+    padded = np.pad(x.array[0, 0], [0, 1], constant_values=-np.inf)
+    rounded_up = padded.reshape(1, 1, 2, 2, 2, 2).max((3, 5))
+    window = {"pool_type": "max", "kernel_size": [2, 2], "strides": [2, 2]}
+    for mode in 0, 1:
+        g.op("Pool2D", [x], rounded_up, round_mode=mode, **window)
+        g.op("Pool2D", [x], rounded_up[..., :1, :1], round_mode=mode, **window)
+    g.check()
+
+
 run_tests(globals())

@@ -41,6 +41,8 @@ def test_unsupported():
     refuses(
         "'end_mask' must be 0, not 1", "StridedSlice", [X], begin=0, end=1, strides=1, end_mask=1
     )
+    refuses("must be constant, not 'reflect'", "Pad", [X], padding=[0, 0], mode="reflect")
+    refuses("at most 2 pairs, not 3 integers", "Pad", [X], padding=[0, 0, 0])
     image = normal(1, 3, 3, 1)
     refuses("supports no padding", "Conv2D", [image, image], image, pad_list=[1, 1, 1, 1])
     refuses("only one group, not 2", "Conv2D", [image, image], image, group=2)
@@ -76,6 +78,8 @@ def test_wiring():
     read = ["op_desc", 0, "input_desc", 0, 0, "tensor_name"]
     written = ["op_desc", 1, "output_desc", 0, "tensor_name"]
     refuses_edit("Neg(Neg_0_0): tensor 'ghost' is never defined", read, "ghost")
+    lost = {"tensor_name": "c", "data_type": "float32", "shape": [1], "value": None}
+    refuses_edit("the value of constant 'c' is null; write a number", read[:-1], lost)
     refuses_edit("the graph has a cycle: tensor 'Neg_0_0' depends on itself", read, "Abs_1_0")
     refuses_edit("tensor 'Neg_0_0' is already defined by an earlier Neg", written, "Neg_0_0")
     refuses_edit("'input_0' is already defined by the graph's inputs", written, "input_0")
@@ -122,6 +126,8 @@ def test_updates():
     g.op("Assign", [x, y], X)
     g.op("Assign", [x, y], X)
     g.check_refused("input 'input_0' is already updated by Assign(Assign_0_0)")
+    g.inputs.remove(x)
+    g.check_refused("Assign(Assign_0_0): tensor 'input_0' is never defined")
 
 
 run_tests(globals())
