@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <cstdlib>
+#include <sstream>
 
 #include "runtime/thread_pool.h"
 #include "tools/commands/commands.h"
@@ -21,6 +22,12 @@ Integer parseCount(std::string_view text) {
     throw CLI::ValidationError("expected a count, not '" + std::string(text) + "'");
   }
   return count;
+}
+
+/*! \brief An empty path is most often a shell variable that was never set. */
+std::string parseFolder(const std::string& path) {
+  if (path.empty()) throw CLI::ValidationError("expected a folder, not an empty string");
+  return path;
 }
 
 [[noreturn]] void refuseCuda() {
@@ -57,8 +64,8 @@ CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& 
              if (target == "cpu") return;
              throw CLI::ValidationError("expected cpu, cuda or cuda-sim, not '" + target + "'");
            });
-  command.add_option("--cpu", options.cpu, "LLVM's name of a processor; this one by default")
-      ->type_name("NAME");
+  addValue(command, "--cpu", "NAME", "LLVM's name of a processor; native by default",
+           [&](const std::string& name) { options.cpu = name == "native" ? "" : name; });
   addValue(command, "--threads", "N", "How many threads to run on; all processors by default",
            [&](const std::string& text) {
              constexpr int kMost = runtime::ThreadPool::kMaxThreads;
@@ -83,8 +90,9 @@ void addSeed(CLI::App& command, Options& options) {
 CLI::App& addRun(CLI::App& app, Options& options) {
   CLI::App& command = addCommand(app, "run", "Run a graph on given or random inputs", options);
   addGraph(command, options, "A .json, .info, .mlir or .ingot file");
-  CLI::Option* folder = addValue(command, "--inputs", "DIR", "Reads DIR/NAME.npy for each input",
-                                 [&](const std::string& path) { options.inputFolder = path; });
+  CLI::Option* folder =
+      addValue(command, "--inputs", "DIR", "Reads DIR/NAME.npy for each input",
+               [&](const std::string& path) { options.inputFolder = parseFolder(path); });
   repeatable(addValue(command, "--input", "NAME=FILE.npy", "Reads one input",
                       [&](const std::string& text) {
                         if (text.find('=') == std::string::npos) {
@@ -94,7 +102,7 @@ CLI::App& addRun(CLI::App& app, Options& options) {
                       }))
       ->excludes(folder);
   addValue(command, "--outputs", "DIR", "Writes DIR/NAME.npy for each output and updated input",
-           [&](const std::string& path) { options.outputFolder = path; });
+           [&](const std::string& path) { options.outputFolder = parseFolder(path); });
   addSeed(command, options);
   return command;
 }
@@ -151,9 +159,15 @@ ExitStatus dispatch(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    app.exit(request);
+    std::ostringstream text;
+    app.exit(request, text);
+    printResult(text.str());
     return ExitStatus::kSuccess;
   } catch (const CLI::ParseError& error) {
+    if (app.get_subcommands().empty() && !app.remaining().empty()) {
+      return failUsage("expected a command: run, compile, check or bench, not '" +
+                       app.remaining().front() + "'");
+    }
     return failUsage(error.what());
   }
   for (const auto& [parser, command] : commands) {

@@ -3,6 +3,7 @@
 # RUN: %python %s %t
 
 import re
+import subprocess
 
 from command_line import enter_scratch_folder, ingot, refuses, row_sums, save_graph
 
@@ -15,9 +16,17 @@ for command in "run", "compile", "check", "bench":
     assert "--threads" in ingot(command, "--help")
     refuses(command, saying=["GRAPH"], status=2)
 
+with open("/dev/full", "w") as full:
+    done = subprocess.run(["ingot", "--help"], stdout=full, stderr=subprocess.PIPE, text=True)
+assert done.returncode == 1 and "cannot write to stdout" in done.stderr, done
+
 for arguments, cause in [
     ([], "expected a command"),
-    (["walk"], "walk"),
+    (["walk", graph], "or bench, not 'walk'"),
+    (["run", graph, "--inputs", ""], "empty string"),
+    (["run", graph, "--outputs", ""], "empty string"),
+    (["compile", graph, "-o", "./" + graph], "would overwrite the graph"),
+    (["compile", graph, "-o", "-"], "needs --emit"),
     (["run", graph, "--fast"], "--fast"),
     (["run", graph, graph], graph),
     (["run", graph, "--threads", "0"], "--threads"),

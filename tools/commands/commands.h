@@ -54,6 +54,9 @@ std::optional<Stage> findStage(std::string_view name);
 ExitStatus fail(std::string_view message);
 ExitStatus failUsage(std::string_view message);
 
+/*! \brief Adds text to stdout. */
+void printResult(std::string_view text);
+
 /*! \brief Writes out what is buffered for stdout. If that fails, says so and returns false. */
 bool flushResults();
 

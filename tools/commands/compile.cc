@@ -2,6 +2,7 @@
  * \file compile.cc
  * \brief `ingot compile`: writes a `.ingot` file, or a stage as text.
  */
+#include "llvm/Support/FileSystem.h"
 #include "runtime/artifact.h"
 #include "runtime/file.h"
 #include "tools/commands/source.h"
@@ -25,7 +26,9 @@ Status emitStage(const Options& options) {
   llvm::Expected<std::string> text = emit(*graph, {.cpu = options.cpu}, *options.emit);
   if (!text) return blame(options.graph, text.takeError());
   if (!text->ends_with('\n')) *text += '\n';
-  if (!options.outputFile.empty()) return writeText(options.outputFile, *text);
+  if (!options.outputFile.empty() && options.outputFile != "-") {
+    return writeText(options.outputFile, *text);
+  }
   llvm::outs() << *text;
   return {};
 }
@@ -46,6 +49,10 @@ std::optional<Stage> findStage(std::string_view name) {
 }
 
 ExitStatus compileCommand(const Options& options) {
+  if (llvm::sys::fs::equivalent(options.graph, options.outputFile)) {
+    return failUsage("-o would overwrite the graph " + options.graph);
+  }
+  if (!options.emit && options.outputFile == "-") return failUsage("-o - needs --emit");
   Status status = options.emit ? emitStage(options) : writeArtifact(options);
   return status.ok() ? ExitStatus::kSuccess : fail(status.message());
 }

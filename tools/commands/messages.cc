@@ -2,8 +2,6 @@
  * \file messages.cc
  * \brief How the commands end.
  */
-#include <cstdio>
-
 #include "llvm/Support/raw_ostream.h"
 #include "tools/commands/commands.h"
 
@@ -19,8 +17,9 @@ ExitStatus failUsage(std::string_view message) {
   return ExitStatus::kBadUsage;
 }
 
+void printResult(std::string_view text) { llvm::outs() << text; }
+
 bool flushResults() {
-  std::fflush(stdout);
   llvm::outs().flush();
   if (!llvm::outs().has_error()) return true;
   fail("cannot write to stdout: " + llvm::outs().error().message());
