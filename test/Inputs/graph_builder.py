@@ -133,7 +133,7 @@ class Graph:
     def _rounded(array, dtype, operand):
         if dtype is None and array.dtype in (np.float64, np.complex128):
             dtype = operand if operand.kind == array.dtype.kind else None
-        return array.astype(dtype or array.dtype)
+        return array.astype(dtype or array.dtype, copy=False)
 
     def updates(self, tensor, expected, match="relative"):
         """States the value that an input has after the call."""
