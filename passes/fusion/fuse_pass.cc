@@ -46,15 +46,14 @@ class Fuser {
 
   /*! \brief The time that merging two groups saves, or the reason not to. */
   llvm::Expected<double> saving(Id a, Id b) {
-    size_t ops = groups_.ops(a).size() + groups_.ops(b).size();
-    if (std::cmp_greater(ops, gk::kMaxKernelOps)) {
+    if (groups_.weight(a) + groups_.weight(b) > gk::kMaxKernelOps) {
       return llvm::createStringError("the kernel would grow too large");
     }
     if (!groups_.dag().canMerge(a, b)) {
       return llvm::createStringError("another kernel has to run between them");
     }
     gk::Body body = groups_.body({a, b});
-    body.maxNodes = 8 * ops + 512;
+    body.maxNodes = 8 * (groups_.ops(a).size() + groups_.ops(b).size()) + 512;
     llvm::Expected<double> together = micros(body);
     if (!together) return together;
     double saved = microsAlone(a) + microsAlone(b) - *together;

@@ -13,6 +13,7 @@ using namespace mlir;
 using namespace gk;
 
 constexpr unsigned kMaxViewChain = 6;
+constexpr size_t kMaxConcatParts = 32;
 
 /*! \brief The argument or grouped value that `value` is a view of; null for a constant. */
 Value sourceOf(Value value) {
@@ -37,12 +38,38 @@ void cutViewChains(func::FuncOp graph) {
   }
 }
 
+/*! \brief Makes a wide concatenation a tree, so that a vector tests few parts to find its own. */
+void narrowConcat(ConcatOp op) {
+  OpBuilder builder(op);
+  while (op.getInputs().size() > 2 * kMaxConcatParts) {
+    SmallVector<Value> joined;
+    for (ValueRange rest = op.getInputs(); !rest.empty();) {
+      ValueRange parts = rest.take_front(kMaxConcatParts);
+      rest = rest.drop_front(parts.size());
+      Shape shape = shapeOf(op.getResult());
+      Expr& extent = shape[op.getAxis()] = 0;
+      for (Value part : parts) extent = extent + shapeOf(part)[op.getAxis()];
+      Type type = tensorType(shape, elementOf(op.getResult()));
+      joined.push_back(ConcatOp::create(builder, op.getLoc(), type, parts, op.getAxis()));
+    }
+    op.getInputsMutable().assign(joined);
+  }
+}
+
+/*! \brief Branches, loops and stores count most: compile time grows with their square. */
+int64_t weightOf(Operation* op, bool returned) {
+  int64_t store = returned ? 3 : 0;
+  if (isa<ConcatOp>(op)) return 6 * int64_t{op->getNumOperands()} + store;
+  return (isa<ReduceOp>(op) ? 12 : 1) + store;
+}
+
 }  // namespace
 
 bool isFree(Operation* op) { return isa<ViewOp, ConstantOp, IotaOp, ExtentOp>(op); }
 
 LogicalResult insertCopies(func::FuncOp graph) {
   cutViewChains(graph);
+  llvm::for_each(llvm::to_vector(graph.getOps<ConcatOp>()), narrowConcat);
   Operation* terminator = graph.front().getTerminator();
   OpBuilder builder(terminator);
   DenseSet<Value> taken;
@@ -86,6 +113,7 @@ Groups::Groups(func::FuncOp graph) {
 
   // A group starts out numbered by its last op, so the numbers are a topological order.
   members_.resize(order.size());
+  weights_.resize(order.size());
   mergedInto_.resize(order.size());
   std::iota(mergedInto_.begin(), mergedInto_.end(), 0);
   dag_ = Dag(order.size());
@@ -93,6 +121,7 @@ Groups::Groups(func::FuncOp graph) {
     OpInfo& own = infos_[op];
     own.group = obviousGroup(op).value_or(own.position);
     members_[own.group].push_back(op);
+    weights_[own.group] += weightOf(op, own.returned);
     for (Operation* user : own.users) {
       if (info(user).group != own.group) dag_.connect(own.group, info(user).group);
     }
@@ -107,7 +136,7 @@ std::optional<Groups::Id> Groups::obviousGroup(Operation* op) const {
   Id group = info(own.users.front()).group;
   bool alone = llvm::all_of(own.users, [&](Operation* user) { return info(user).group == group; });
   if (!alone || !isa<ElementwiseOp, ReduceOp>(members_[group].front()) ||
-      std::ssize(members_[group]) >= kMaxKernelOps) {
+      weights_[group] >= kMaxKernelOps) {
     return std::nullopt;
   }
   return group;
@@ -171,6 +200,7 @@ Groups::Id Groups::merge(Id a, Id b) {
     infos_[op].group = a;
     members_[a].push_back(op);
   }
+  weights_[a] += weights_[b];
   mergedInto_[b] = a;
   dag_.merge(a, b);
   return a;

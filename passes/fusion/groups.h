@@ -14,7 +14,7 @@ bool isFree(mlir::Operation* op);
 
 /*!
  * \brief Inserts `gk.copy` so that each result needing a buffer is its own, non-free op, and so
- * that no chain of views is too long for one offset.
+ * that no chain of views is too long for one offset. Very wide concatenations become trees.
  */
 mlir::LogicalResult insertCopies(mlir::func::FuncOp graph);
 
@@ -34,6 +34,8 @@ class Groups {
   Id find(Id id);
   const Dag& dag() const { return dag_; }
   llvm::ArrayRef<mlir::Operation*> ops(Id id) const { return members_[id]; }
+  /*! \brief The size of its code, in plain elementwise ops. */
+  int64_t weight(Id id) const { return weights_[id]; }
   /*! \brief For each tensor that several groups read, those groups. */
   std::vector<llvm::SmallVector<Id>> readers() const;
 
@@ -55,6 +57,7 @@ class Groups {
 
   llvm::DenseMap<mlir::Operation*, OpInfo> infos_;
   std::vector<std::vector<mlir::Operation*>> members_;
+  std::vector<int64_t> weights_;
   std::vector<Id> mergedInto_;
   Dag dag_{0};
 };
