@@ -6,6 +6,7 @@
 
 #include <set>
 
+#include "compiler/index_limits.h"
 #include "dialects/requirements.h"
 
 namespace ingot {
@@ -18,28 +19,6 @@ runtime::TensorSpec describeTensor(std::string name, Value value, SizeProgram& s
   spec.dtype = runtime::findDType(gk::dtypeName(gk::elementOf(value))).value_or(spec.dtype);
   for (const gk::Expr& extent : gk::shapeOf(value)) spec.shape.push_back(sizes(extent));
   return spec;
-}
-
-/*! \brief For each value that reaches a gather or a scatter as its indices, the extent indexed. */
-DenseMap<Value, gk::Expr> findIndexLimits(func::FuncOp graph) {
-  DenseMap<Value, gk::Expr> limits;
-  auto limit = [&](Value value, const gk::Expr& extent) {
-    if (!gk::isInteger(gk::elementOf(value))) return;
-    auto [entry, added] = limits.try_emplace(value, extent);
-    if (!added) entry->second = gk::min(entry->second, extent);
-  };
-  for (Operation& op : llvm::reverse(graph.front().without_terminator())) {
-    if (auto gather = dyn_cast<gk::GatherOp>(op)) {
-      limit(gather.getIndices(), gk::shapeOf(gather.getInput())[gather.getAxis()]);
-    } else if (auto scatter = dyn_cast<gk::ScatterAddOp>(op)) {
-      limit(scatter.getIndices(), gk::shapeOf(scatter.getInput())[0]);
-    } else if (isa<gk::ViewOp, gk::CastOp, gk::CopyOp, gk::ConcatOp, gk::SelectOp>(op) &&
-               limits.contains(op.getResult(0))) {
-      gk::Expr extent = limits[op.getResult(0)];
-      for (Value operand : op.getOperands()) limit(operand, extent);
-    }
-  }
-  return limits;
 }
 
 LogicalResult checkSymbols(Operation* op, ArrayRef<std::string> symbols) {

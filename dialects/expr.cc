@@ -31,6 +31,8 @@ int compareFactors(const Term& a, const Term& b) {
   return order(a.factors.size(), b.factors.size());
 }
 
+bool precedes(const Term& a, const Term& b) { return compareFactors(a, b) < 0; }
+
 void printAtom(llvm::raw_ostream& out, const AtomData& atom) {
   if (atom.kind == Kind::kIndex) {
     out << 'i' << atom.id;
@@ -49,7 +51,7 @@ void printAtom(llvm::raw_ostream& out, const AtomData& atom) {
 }  // namespace
 
 Expr::Expr(int64_t constant, std::vector<Term> terms) : constant_(constant) {
-  llvm::sort(terms, [](const Term& a, const Term& b) { return compareFactors(a, b) < 0; });
+  if (!llvm::is_sorted(terms, precedes)) llvm::sort(terms, precedes);
   std::vector<Term> merged;
   for (Term& term : terms) {
     if (term.factors.empty()) {
@@ -159,8 +161,9 @@ int64_t Expr::assuming(int64_t size) const {
 Expr operator+(const Expr& a, const Expr& b) {
   if (a == 0) return b;
   if (b == 0) return a;
-  std::vector<Term> terms = a.terms().vec();
-  llvm::append_range(terms, b.terms());
+  std::vector<Term> terms;
+  terms.reserve(a.terms().size() + b.terms().size());
+  std::ranges::merge(a.terms(), b.terms(), std::back_inserter(terms), precedes);
   return {wrappingAdd(a.constantPart(), b.constantPart()), std::move(terms)};
 }
 

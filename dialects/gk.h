@@ -34,7 +34,9 @@ namespace ingot::gk {
 inline constexpr llvm::StringLiteral kNameAttr = "gk.name";
 /*! \brief The integer attribute of a result that is written over the argument at that position. */
 inline constexpr llvm::StringLiteral kUpdatesAttr = "gk.updates";
-/*! \brief The most ops in one kernel, which bounds recursion over its body. */
+/*! \brief The unit attribute of a `gk.div` that must not become a product with a reciprocal. */
+inline constexpr llvm::StringLiteral kExactAttr = "gk.exact";
+/*! \brief The most ops that fusion puts in one kernel, views aside, which bounds recursion over its body. */
 inline constexpr int64_t kMaxKernelOps = 768;
 
 /*! \brief The name of an argument: its `gk.name`, or else `input_N`. */

@@ -18,6 +18,8 @@ using Dims = SmallVector<Dim, 4>;
 
 constexpr size_t kMaxDims = 48;
 constexpr size_t kMaxSpaces = 4;
+// Each padded dynamic axis doubles the terms of a size, and of every offset with it.
+constexpr size_t kMaxSizeTerms = 16;
 
 llvm::Error refuse(const char* reason) { return llvm::createStringError(reason); }
 
@@ -228,6 +230,7 @@ llvm::Expected<SmallVector<Space, 1>> buildSpaces(const Body& body) {
 
   for (auto [result, value] : llvm::enumerate(body.stored)) {
     Expr count = elementCount(value);
+ if (body.maxNodes != SIZE_MAX && count.terms().size() > kMaxSizeTerms) { return refuse("the sizes are too intricate to fuse over"); }
     auto keeps = [&](const Space& space) {
       return space.countOver(space.dimsThatAre(false)) == count;
     };

@@ -14,6 +14,7 @@ using Kind = Node::Kind;
 
 // Reshapes and transposes that disagree on factors double an offset's length at each step.
 constexpr int kMaxOffsetAtoms = 400;
+
 constexpr int64_t kNarrowLimit = int64_t{1} << 30;
 
 int countAtoms(const Expr& expr) {
@@ -31,37 +32,42 @@ bool isAnchor(Operation* op) {
 
 NodeId Tracer::trace(Value value, const Expr& offset, unsigned part, const Expr& guard) {
   if (body_.maxNodes != SIZE_MAX && !space_.nodes.empty() &&
-      (overflowed_ || space_.nodes.size() > body_.maxNodes)) {
+      (overflowed_ || space_.nodes.size() > body_.maxNodes )) {
     overflowed_ = true;
     return 0;
   }
   Key key{value, offset, part, guard};
   if (auto found = known_.find(key); found != known_.end()) return found->second;
-  NodeId id = build(key);
+  Key source = key;
+  skipViews(source);
+  NodeId id = source.value == value ? build(key) : trace(source.value, source.offset, part, guard);
   known_.emplace(std::move(key), id);
   return id;
 }
 
+void Tracer::skipViews(Key& key) {
+  for (;;) {
+    auto type = cast<RankedTensorType>(key.value.getType());
+    if (!type.hasStaticShape() || type.getNumElements() > kNarrowLimit) space_.narrow = false;
+    auto view = key.value.getDefiningOp<ViewOp>();
+    if (!view || !body_.contains(view)) return;
+    key.value = view->getOperand(0);
+    // A constant is the same everywhere, so its offset is never worked out.
+    key.offset = key.value.getDefiningOp<ConstantOp>() ? 0 : view.sourceOffset(key.offset);
+    if (body_.maxNodes != SIZE_MAX && countAtoms(key.offset) > kMaxOffsetAtoms) {
+      overflowed_ = true;
+      key.offset = 0;
+    }
+  }
+}
+
 NodeId Tracer::build(const Key& key) {
-  auto type = cast<RankedTensorType>(key.value.getType());
-  if (!type.hasStaticShape() || type.getNumElements() > kNarrowLimit) space_.narrow = false;
   Node node{.value = key.value, .offset = key.offset, .guard = key.guard, .part = key.part};
   Operation* op = key.value.getDefiningOp();
   if (!op || !body_.contains(op)) return add(Kind::kLoad, std::move(node));
   if (isa<ConstantOp>(op)) return add(Kind::kConstant, std::move(node));
   if (auto elementwise = dyn_cast<ElementwiseOp>(op)) {
     return traceElementwise(elementwise, std::move(node));
-  }
-  if (auto view = dyn_cast<ViewOp>(op)) {
-    Value source = op->getOperand(0);
-    // A constant is the same everywhere, so its offset is never worked out.
-    if (source.getDefiningOp<ConstantOp>()) return trace(source, 0);
-    Expr offset = view.sourceOffset(key.offset);
-    if (body_.maxNodes != SIZE_MAX && countAtoms(offset) > kMaxOffsetAtoms) {
-      overflowed_ = true;
-      offset = 0;
-    }
-    return trace(source, offset, key.part, key.guard);
   }
   if (auto iota = dyn_cast<IotaOp>(op)) {
     Shape shape = collapseAround(shapeOf(key.value), iota.getAxis(), iota.getAxis() + 1);

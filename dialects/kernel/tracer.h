@@ -33,6 +33,8 @@ class Tracer {
     }
   };
 
+  /*! \brief Moves to the same element of what the value is a view of. */
+  void skipViews(Key& key);
   NodeId build(const Key& key);
   NodeId traceElementwise(ElementwiseOp op, Node node);
   NodeId traceConcat(ConcatOp op, Node node);

@@ -136,7 +136,7 @@ class Model {
   }
 
   double vectorsFor(double elements, Type element) const {
-    auto lanes = static_cast<double>(target_.vectorBytes / std::max<int64_t>(bytesOf(element), 4));
+    double lanes = static_cast<double>(target_.vectorBytes) / std::max(static_cast<double>(bytesOf(element)), 4.0);
     double row = turned_.joinsRows ? lanes : std::max(extent(order_.back()), 1.0);
     return elements / row * std::ceil(row / lanes);
   }

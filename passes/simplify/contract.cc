@@ -16,9 +16,25 @@ using namespace mlir;
 using namespace simplify;
 using gk::ScalarOp;
 
+/*! \brief Whether the last bit of an operand can change the result by much more, or make it NaN. */
+bool hasEdges(Operation* op) {
+  if (isa<gk::CastOp>(op)) return !gk::isFloat(gk::elementOf(op->getResult(0)));
+  return isa<gk::FloorOp, gk::RemOp, gk::EqOp, gk::NeOp, gk::LtOp, gk::LeOp, gk::AsinOp, gk::AcosOp, gk::AcoshOp>(op);
+}
+
+/*! \brief Marks the divisions that such ops depend on: 41 * (1 / 41) floors to 0. */
+void markExactDivisions(Block& block) {
+  DenseSet<Value> delicate;
+  for (Operation& op : llvm::reverse(block)) {
+    bool needed = llvm::any_of(op.getResults(), [&](Value x) { return delicate.contains(x); });
+    if (needed || hasEdges(&op)) delicate.insert_range(op.getOperands());
+    if (needed && isa<gk::DivOp>(op) && gk::isFloat(gk::elementOf(op.getResult(0)))) op.setAttr(gk::kExactAttr, UnitAttr::get(op.getContext()));
+  }
+}
+
 void multiplyByReciprocal(gk::DivOp op) {
   std::optional<APFloat> divisor = floatConstantOf(op.getRhs());
-  if (!divisor || isNarrowFloat(gk::elementOf(op))) return;
+  if (!divisor || op->hasAttr(gk::kExactAttr) || isNarrowFloat(gk::elementOf(op))) return;
   APFloat one = APFloat::getOne(divisor->getSemantics());
   APFloat reciprocal = one / *divisor;
   // A factor above 1 that was rounded up could overflow where the quotient does not.
@@ -62,7 +78,8 @@ void contractSum(Operation* op) {
 struct ContractPass : passes::impl::ContractPassBase<ContractPass> {
   void runOnOperation() override {
     for (Block& block : getOperation()) {
-      for (Operation& op : llvm::make_early_inc_range(block)) {
+      markExactDivisions(block);
+for (Operation& op : llvm::make_early_inc_range(block)) {
         if (auto division = dyn_cast<gk::DivOp>(op)) {
           multiplyByReciprocal(division);
         } else if (isa<gk::AddOp, gk::SubOp>(op)) {

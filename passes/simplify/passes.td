@@ -28,7 +28,9 @@ def ContractPass : Pass<"gk-contract", "mlir::func::FuncOp"> {
   let summary = "Trades the last bit of a result for a cheaper instruction";
   let description = [{
     First, `x / c` becomes `x * (1 / c)` for a float32 or float64 constant with `|c| >= 1` and a
-    normal reciprocal. Then a sum or difference with a float product that has no other use becomes
+    normal reciprocal. A quotient on its way to a floor, a remainder, a comparison, a cast to an
+    integer or an inverse sine or cosine is marked `gk.exact` instead, and stays a division in
+    kernels too. Then a sum or difference with a float product that has no other use becomes
     `gk.fma`.
 
     Runs after `gk-simplify` and before fusion. Fusion may compute a product twice, and if one copy

@@ -1,6 +1,6 @@
 // LLVM would turn each of these into a library call: a remainder, a rounding to 16 bits, a copy.
 // RUN: ingot compile %s --cpu x86-64-v3 --emit asm | FileCheck %s --implicit-check-not=call
-// RUN: ingot compile %s --cpu skylake-avx512 --emit asm | FileCheck %s --implicit-check-not=call
+// RUN: ingot compile %s --cpu x86-64-v4 --emit asm | FileCheck %s --implicit-check-not=call
 
 // CHECK: kernel0_0:
 

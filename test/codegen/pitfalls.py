@@ -194,4 +194,15 @@ def test_bad_index_inside_a_reduction():
         g.check_refused("index")
 
 
+def test_whole_quotients_floor_to_themselves():
+    whole = np.arange(1, 1001, dtype=np.float32)
+    g = Graph()
+    x = g.input(41 * whole)
+    for divisor in g.input(np.float32([41])), constant(41, np.float32):
+        quotient = inner(g, "RealDiv", [x, divisor])
+        g.op("Floor", [quotient], whole, match="exact")
+        cast(g, quotient, whole.astype(np.int32))
+    g.check()
+
+
 run_tests(globals())

@@ -1,7 +1,7 @@
 // Only a result too large for the cache is stored past it, and a fence follows those stores.
 // RUN: ingot compile %s --cpu x86-64-v3 --dim n=67108864 --emit asm | FileCheck %s -DVECTOR=ymm
-// RUN: ingot compile %s --cpu skylake-avx512 --dim n=67108864 --emit asm | FileCheck %s -DVECTOR=zmm
-// RUN: ingot compile %s --cpu skylake-avx512 --dim n=4096 --emit asm \
+// RUN: ingot compile %s --cpu x86-64-v4 --dim n=67108864 --emit asm | FileCheck %s -DVECTOR=zmm
+// RUN: ingot compile %s --cpu x86-64-v4 --dim n=4096 --emit asm \
 // RUN:   | FileCheck %s --check-prefix=SMALL --implicit-check-not=vmovnt
 
 // CHECK-DAG: vmovnt{{.*}}[[VECTOR]]

@@ -1,7 +1,7 @@
 // A row of any length is computed in the widest vectors, with a masked tail and no library call.
 // RUN: ingot compile %s --cpu x86-64-v3 --emit asm \
 // RUN:   | FileCheck %s --check-prefix=AVX2 --implicit-check-not=call --implicit-check-not=zmm
-// RUN: ingot compile %s --cpu skylake-avx512 --emit asm \
+// RUN: ingot compile %s --cpu x86-64-v4 --emit asm \
 // RUN:   | FileCheck %s --check-prefix=AVX512 --implicit-check-not=call
 
 // AVX2-DAG: vfmadd{{[0-9]+}}ps {{.*}}ymm

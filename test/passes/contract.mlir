@@ -138,3 +138,13 @@ func.func @integer_divisor(%x: tensor<4xi32>) -> tensor<4xi32> {
   %0 = gk.div %x, %c : tensor<4xi32>
   return %0 : tensor<4xi32>
 }
+
+// CHECK-LABEL: @floored_quotient(
+// CHECK: gk.div %{{.*}} {gk.exact}
+func.func @floored_quotient(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %c = gk.constant(41.0 : f32) : tensor<4xf32>
+  %0 = gk.div %x, %c : tensor<4xf32>
+  %1 = gk.neg %0 : tensor<4xf32>
+  %2 = gk.floor %1 : tensor<4xf32>
+  return %2 : tensor<4xf32>
+}
