@@ -154,15 +154,20 @@ class TransposeSkeleton {
   void prefetch(ArrayRef<Matrix> sources, Span rows) {
     int64_t height = std::min(height_.asConstant().value_or(tileHeight_), tileHeight_);
     int64_t width = std::min(width_.asConstant().value_or(tileWidth_), tileWidth_);
-    if (height < 16 || width < 16) return;  // A few long streams, which hardware does follow.
-    auto pieceAt = [&](Value row) { return b_.div(b_.mul(row, width), height); };
-    b_.loop(pieceAt(rows.begin), pieceAt(rows.end), 1, [&](Value piece) {
-      for (const Matrix& source : sources) {
-        int64_t perLine = kCacheLine / gk::bytesOf(source.start.element);
+    for (const Matrix& source : sources) {
+      int64_t perLine = kCacheLine / gk::bytesOf(source.start.element);
+      if (constantOf(source.stride) == height) {
+        b_.loop(b_.mul(rows.begin, width), b_.mul(rows.end, width), perLine,
+                [&](Value i) { source.start.at(b_, i).prefetch(b_); });
+        continue;
+      }
+      if (height < 16 || width < 16) continue;  // A few long streams, which hardware does follow.
+      auto pieceAt = [&](Value row) { return b_.div(b_.mul(row, width), height); };
+      b_.loop(pieceAt(rows.begin), pieceAt(rows.end), 1, [&](Value piece) {
         b_.loop(b_.index(0), b_.index(height + perLine - 1), perLine,
                 [&](Value i) { source.at(b_, piece, b_.min(i, height - 1)).prefetch(b_); });
-      }
-    });
+      });
+    }
   }
 
   void emitTile(Task& task, Value position) {
@@ -181,7 +186,7 @@ class TransposeSkeleton {
       auto run = eval.enter();
       eval.bind(turned_.across, b_.add(tile.rows.begin, row));
       Span rows{row, b_.min(b_.add(row, rowsPerRun), length(tile.rows))};
-      if (task.schedule.stream) prefetch(upcoming, rows);
+      prefetch(upcoming, rows);
       Span columns = tile.columns;
       if (joinsRows_) columns.end = b_.mul(length(rows), width_.constantPart());
       forVectors(task, {inner_, !joinsRows_, stores.needsAligning()}, columns, [&] {

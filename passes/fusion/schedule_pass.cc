@@ -14,12 +14,25 @@ namespace {
 
 using namespace mlir;
 
+/*! \brief Whether the tensors of a graph's signature are known to be more than the cache keeps. */
+bool overflowsCache(func::FuncOp graph, const gk::Target& target) {
+  gk::Expr bytes;
+  for (Type type : llvm::concat<const Type>(graph.getArgumentTypes(), graph.getResultTypes())) {
+    if (gk::isTensor(type))
+      bytes = bytes + gk::product(gk::shapeOf(type)) * gk::bytesOf(getElementTypeOrSelf(type));
+  }
+  return bytes.asConstant().value_or(0) >= target.streamingBytes;
+}
+
 struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
   SchedulePass() = default;
   explicit SchedulePass(gk::Target target) : target(std::move(target)) {}
 
   void runOnOperation() override {
     Builder builder(&getContext());
+    // Then other kernels would push out what a small one stores for the caller, so it streams too.
+    gk::Target crowded = target;
+    if (overflowsCache(getOperation(), target)) crowded.streamingBytes = target.coreCacheBytes;
     for (gk::KernelOp kernel : getOperation().getOps<gk::KernelOp>()) {
       if (kernel.getSchedules()) continue;
       llvm::Expected<SmallVector<gk::Space, 1>> spaces = gk::buildSpaces(gk::Body::of(kernel));
@@ -27,7 +40,8 @@ struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
         kernel.emitOpError("cannot be one kernel: ") << llvm::toString(spaces.takeError());
         return signalPassFailure();
       }
-      Estimate estimate = chooseSchedules(*spaces, target);
+      bool feedsKernel = llvm::any_of(kernel->getUsers(), llvm::IsaPred<gk::KernelOp>);
+      Estimate estimate = chooseSchedules(*spaces, feedsKernel ? target : crowded);
       SmallVector<Attribute> schedules;
       for (const gk::Schedule& schedule : estimate.schedules) {
         schedules.push_back(schedule.toAttr(&getContext()));
