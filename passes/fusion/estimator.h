@@ -1,6 +1,6 @@
 /*!
  * \file estimator.h
- * \brief Predicts how long a kernel takes under a schedule, and picks the fastest schedule.
+ * \brief Predicts how long a kernel takes under a schedule.
  */
 #pragma once
 
@@ -13,13 +13,5 @@ namespace ingot::passes {
 /*! \brief The predicted time of one space, without the cost of launching its first phase. */
 double estimateMicros(const gk::Space& space, const gk::Schedule& schedule,
                       const gk::Target& target);
-
-struct Estimate {
-  llvm::SmallVector<gk::Schedule, 1> schedules;  //!< One for each space.
-  double micros = 0;
-};
-
-/*! \brief The schedules with the least predicted time for a whole kernel. */
-Estimate chooseSchedules(llvm::ArrayRef<gk::Space> spaces, const gk::Target& target);
 
 }  // namespace ingot::passes

@@ -4,10 +4,10 @@
  */
 #include <queue>
 
-#include "passes/fusion/estimator.h"
 #include "passes/fusion/groups.h"
 #include "passes/fusion/outline.h"
 #include "passes/fusion/passes.h"
+#include "passes/fusion/scheduler.h"
 
 namespace ingot::passes {
 

@@ -1,0 +1,21 @@
+/*!
+ * \file scheduler.h
+ * \brief Proposes a schedule for each skeleton that fits, and picks the one predicted fastest.
+ */
+#pragma once
+
+#include "dialects/kernel/schedule.h"
+#include "dialects/kernel/space.h"
+#include "dialects/kernel/target.h"
+
+namespace ingot::passes {
+
+struct Estimate {
+  llvm::SmallVector<gk::Schedule, 1> schedules;  //!< One for each space.
+  double micros = 0;
+};
+
+/*! \brief The schedules with the least predicted time for a whole kernel. */
+Estimate chooseSchedules(llvm::ArrayRef<gk::Space> spaces, const gk::Target& target);
+
+}  // namespace ingot::passes
