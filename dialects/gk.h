@@ -36,7 +36,7 @@ inline constexpr llvm::StringLiteral kNameAttr = "gk.name";
 inline constexpr llvm::StringLiteral kUpdatesAttr = "gk.updates";
 /*! \brief The unit attribute of a `gk.div` that must not become a product with a reciprocal. */
 inline constexpr llvm::StringLiteral kExactAttr = "gk.exact";
-/*! \brief The most ops that fusion puts in one kernel, views aside, which bounds recursion over its body. */
+/*! \brief The most ops, views aside, that fusion puts in a kernel. It bounds recursion. */
 inline constexpr int64_t kMaxKernelOps = 768;
 
 /*! \brief The name of an argument: its `gk.name`, or else `input_N`. */

@@ -103,9 +103,9 @@ Placed Evaluator::compute(const Node& node) {
   auto op = node.value.getDefiningOp<gk::ElementwiseOp>();
   SmallVector<Placed, 3> operands;
   for (gk::NodeId operand : node.operands) operands.push_back(evaluate(operand));
-  if (op.getScalarOp() == gk::ScalarOp::Div && gk::isFloat(node.element()) && !op->hasAttr(gk::kExactAttr) &&
- lanesOf(operands[0].value) != 0 && lanesOf(operands[1].value) == 0 &&
-      operands[1].level < lanes().level) {
+  if (op.getScalarOp() == gk::ScalarOp::Div && gk::isFloat(node.element()) &&
+      !op->hasAttr(gk::kExactAttr) && lanesOf(operands[0].value) != 0 &&
+      lanesOf(operands[1].value) == 0 && operands[1].level < lanes().level) {
     return divideByInvariant(operands[0], operands[1]);
   }
   return join(operands, [&](ValueRange values) { return emitElementwise(b_, op, values); });

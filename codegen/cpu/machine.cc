@@ -67,7 +67,10 @@ Expected<gk::Target> describeCpu(StringRef name) {
   } else {
     SmallVector<StringRef> features;
     X86::getFeaturesForCPU(name, features);
-    for (StringRef feature : features) { present[feature] = true; X86::updateImpliedFeatures(feature, /*Enabled=*/true, present); }
+    for (StringRef feature : features) {
+      present[feature] = true;
+      X86::updateImpliedFeatures(feature, /*Enabled=*/true, present);
+    }
   }
 
   auto has = [&](StringRef feature) { return present.lookup(feature); };

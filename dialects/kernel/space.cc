@@ -230,7 +230,9 @@ llvm::Expected<SmallVector<Space, 1>> buildSpaces(const Body& body) {
 
   for (auto [result, value] : llvm::enumerate(body.stored)) {
     Expr count = elementCount(value);
- if (body.maxNodes != SIZE_MAX && count.terms().size() > kMaxSizeTerms) { return refuse("the sizes are too intricate to fuse over"); }
+    if (body.maxNodes != SIZE_MAX && count.terms().size() > kMaxSizeTerms) {
+      return refuse("the sizes are too intricate to fuse over");
+    }
     auto keeps = [&](const Space& space) {
       return space.countOver(space.dimsThatAre(false)) == count;
     };

@@ -32,7 +32,7 @@ bool isAnchor(Operation* op) {
 
 NodeId Tracer::trace(Value value, const Expr& offset, unsigned part, const Expr& guard) {
   if (body_.maxNodes != SIZE_MAX && !space_.nodes.empty() &&
-      (overflowed_ || space_.nodes.size() > body_.maxNodes )) {
+      (overflowed_ || space_.nodes.size() > body_.maxNodes)) {
     overflowed_ = true;
     return 0;
   }

@@ -19,7 +19,8 @@ using gk::ScalarOp;
 /*! \brief Whether the last bit of an operand can change the result by much more, or make it NaN. */
 bool hasEdges(Operation* op) {
   if (isa<gk::CastOp>(op)) return !gk::isFloat(gk::elementOf(op->getResult(0)));
-  return isa<gk::FloorOp, gk::RemOp, gk::EqOp, gk::NeOp, gk::LtOp, gk::LeOp, gk::AsinOp, gk::AcosOp, gk::AcoshOp>(op);
+  return isa<gk::FloorOp, gk::RemOp, gk::EqOp, gk::NeOp, gk::LtOp, gk::LeOp, gk::AsinOp, gk::AcosOp,
+             gk::AcoshOp>(op);
 }
 
 /*! \brief Marks the divisions that such ops depend on: 41 * (1 / 41) floors to 0. */
@@ -28,7 +29,8 @@ void markExactDivisions(Block& block) {
   for (Operation& op : llvm::reverse(block)) {
     bool needed = llvm::any_of(op.getResults(), [&](Value x) { return delicate.contains(x); });
     if (needed || hasEdges(&op)) delicate.insert_range(op.getOperands());
-    if (needed && isa<gk::DivOp>(op) && gk::isFloat(gk::elementOf(op.getResult(0)))) op.setAttr(gk::kExactAttr, UnitAttr::get(op.getContext()));
+    if (needed && isa<gk::DivOp>(op) && gk::isFloat(gk::elementOf(op.getResult(0))))
+      op.setAttr(gk::kExactAttr, UnitAttr::get(op.getContext()));
   }
 }
 
@@ -79,7 +81,7 @@ struct ContractPass : passes::impl::ContractPassBase<ContractPass> {
   void runOnOperation() override {
     for (Block& block : getOperation()) {
       markExactDivisions(block);
-for (Operation& op : llvm::make_early_inc_range(block)) {
+      for (Operation& op : llvm::make_early_inc_range(block)) {
         if (auto division = dyn_cast<gk::DivOp>(op)) {
           multiplyByReciprocal(division);
         } else if (isa<gk::AddOp, gk::SubOp>(op)) {
