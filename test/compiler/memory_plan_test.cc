@@ -93,7 +93,7 @@ TEST_F(MemoryPlan, TakesTheSmallestSlotThatFits) {
 
 TEST_F(MemoryPlan, LiveTensorsNeverShare) {
   constexpr int64_t kSharedBytes = 300;
-  std::mt19937 random(0);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(0);
   SmallVector<Value> values = {input()};
   auto recent = [&] { return values.rbegin()[random() % std::min<size_t>(values.size(), 8)]; };
   for (int i = 0; i < 300; ++i) {
