@@ -17,6 +17,7 @@ option(INGOT_BUILD_TESTS "Build the tests and benchmarks" ON)
 
 include(cmake/toolchain.cmake)
 include(cmake/mlir.cmake)
+include(cmake/cuda.cmake)
 include(cmake/library.cmake)
 
 # Each folder may use only the ones before it; see docs/architecture.md.

@@ -1,3 +1,4 @@
 add_subdirectory(math)
 add_subdirectory(common)
 add_subdirectory(cpu)
+add_subdirectory(gpu)

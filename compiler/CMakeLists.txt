@@ -6,6 +6,7 @@ add_subdirectory(requests)
 add_subdirectory(explain)
 
 ingot_library(ingot_compiler MLIR
-  SOURCES code_library.cc index_limits.cc launches.cc machine_file.cc memory_plan.cc pipeline.cc
-          signature.cc size_program.cc target.cc
-  USES ingot_cpu ingot_expand ingot_fusion ingot_import ingot_runtime ingot_simplify)
+  SOURCES code_library.cc grids.cc index_limits.cc launches.cc machine_code.cc machine_file.cc
+          memory_plan.cc pipeline.cc signature.cc size_program.cc target.cc
+  USES ingot_cpu ingot_expand ingot_fusion ingot_gpu ingot_import ingot_library_calls ingot_runtime
+       ingot_simplify)

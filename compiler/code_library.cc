@@ -4,6 +4,8 @@
  */
 #include "compiler/code_library.h"
 
+#include "codegen/cpu/kernel_emitter.h"
+#include "codegen/gpu/kernel_emitter.h"
 #include "dialects/kernel/form.h"
 #include "dialects/kernel/launch.h"
 #include "passes/estimate/estimator.h"
@@ -12,34 +14,19 @@ namespace ingot {
 namespace {
 
 using namespace mlir;
-using codegen::cpu::EmittedKernel;
+using codegen::EmittedKernel;
 using gk::Expr;
 using gk::KernelOp;
 using Spaces = SmallVector<gk::Space, 1>;
+
+auto emitterFor(const gk::Target& target) {
+  return target.isGpu() ? codegen::gpu::emitKernel : codegen::cpu::emitKernel;
+}
 
 FailureOr<Spaces> spacesOf(KernelOp kernel) {
   llvm::Expected<Spaces> spaces = gk::buildSpaces(gk::Body::of(kernel));
   if (spaces) return std::move(*spaces);
   return kernel.emitOpError("cannot be one kernel: ") << llvm::toString(spaces.takeError());
-}
-
-/*! \brief The named sizes that a kernel's code may need. A graph can have thousands of others. */
-SmallVector<std::string> symbolsOf(KernelOp kernel) {
-  llvm::SetVector<StringRef> names;
-  AttrTypeWalker walker;
-  walker.addWalk([&](gk::SizesAttr sizes) {
-    for (const Expr& size : sizes.getValues()) {
-      size.walk([&](const gk::AtomData& atom) {
-        if (atom.kind == gk::AtomData::Kind::kSymbol) names.insert(atom.name);
-      });
-    }
-  });
-  for (Type type : kernel.getOperandTypes()) walker.walk(type);
-  for (Operation& op : *kernel.getBody()) {
-    walker.walk(op.getAttrDictionary());
-    for (Type type : op.getResultTypes()) walker.walk(type);
-  }
-  return SmallVector<std::string>(names.begin(), names.end());
 }
 
 }  // namespace
@@ -61,13 +48,17 @@ const Code* CodeLibrary::codeFor(KernelOp kernel, StringRef name) {
   if (!isNew) return &code;
   FailureOr<Spaces> spaces = spacesOf(kernel);
   if (failed(spaces)) return nullptr;
+  if (kernel.getRoutine()) {
+    code.operations = gk::countOperations(spaces->front());
+    return &code;
+  }
   Shared* body = kernel.getCode() ? &shared_[kernel.getCodeAttr()] : nullptr;
-  SmallVector<std::string> symbols = symbolsOf(body ? body->model : kernel);
+  SmallVector<std::string> symbols = gk::symbolsOf(body ? body->model : kernel);
   for (const std::string& symbol : symbols) code.sizes.push_back(Expr::symbol(symbol));
   if (body) code.sizes.push_back(spaces->front().dims.front().extent);
   FailureOr<EmittedKernel> emitted =
       body ? share(*body, name, code.sizes.back())
-           : codegen::cpu::emitKernel(kernel, *spaces, name, symbols, target_, module_);
+           : emitterFor(target_)(kernel, *spaces, name, symbols, target_, module_);
   if (failed(emitted)) return nullptr;
   static_cast<EmittedKernel&>(code) = std::move(*emitted);
   price(kernel, *spaces, code);
@@ -78,9 +69,9 @@ FailureOr<EmittedKernel> CodeLibrary::share(Shared& body, StringRef name, const 
   if (!body.emitted) {
     FailureOr<Spaces> spaces = spacesOf(body.model);
     if (failed(spaces)) return failure();
-    SmallVector<std::string> symbols = symbolsOf(body.model);
+    SmallVector<std::string> symbols = gk::symbolsOf(body.model);
     symbols.push_back(extentName_);
-    body.emitted = codegen::cpu::emitKernel(
+    body.emitted = emitterFor(target_)(
         body.model, gk::withOutermost(spaces->front(), Expr::symbol(extentName_)), name, symbols,
         target_, module_);
     if (!body.emitted) return failure();

@@ -6,12 +6,13 @@
 
 #include <map>
 
-#include "codegen/cpu/kernel_emitter.h"
+#include "codegen/common/emitted_kernel.h"
+#include "dialects/kernel/target.h"
 
 namespace ingot {
 
 /*! \brief How a kernel runs, in terms of the graph's sizes. */
-struct Code : codegen::cpu::EmittedKernel {
+struct Code : codegen::EmittedKernel {
   llvm::SmallVector<gk::Expr> sizes;  //!< What its functions take as `abi::Call::sizes`.
   gk::Expr operations;
   double microsPerElement = 0;
@@ -28,11 +29,11 @@ class CodeLibrary {
  private:
   struct Shared {
     gk::KernelOp model;  //!< The costliest, by whose size the emitter tunes the code.
-    std::optional<codegen::cpu::EmittedKernel> emitted;
+    std::optional<codegen::EmittedKernel> emitted;
   };
 
-  mlir::FailureOr<codegen::cpu::EmittedKernel> share(Shared& body, llvm::StringRef name,
-                                                     const gk::Expr& extent);
+  mlir::FailureOr<codegen::EmittedKernel> share(Shared& body, llvm::StringRef name,
+                                                const gk::Expr& extent);
   void price(gk::KernelOp kernel, llvm::ArrayRef<gk::Space> spaces, Code& code) const;
 
   const gk::Target& target_;

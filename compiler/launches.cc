@@ -5,14 +5,16 @@
 #include "compiler/launches.h"
 
 #include "compiler/code_library.h"
+#include "compiler/grids.h"
 #include "compiler/memory_plan.h"
+#include "dialects/kernel/grid.h"
 #include "dialects/kernel/launch.h"
 
 namespace ingot {
 namespace {
 
 using namespace mlir;
-using codegen::cpu::EmittedKernel;
+using codegen::EmittedKernel;
 using gk::Expr;
 
 runtime::Member describeMember(const Code& code, size_t firstBuffer, SizeProgram& sizes) {
@@ -33,6 +35,7 @@ FailureOr<KernelCode> planLaunches(func::FuncOp graph, const gk::Target& target,
   KernelCode result{ModuleOp::create(graph.getLoc())};
   MemoryPlanner memory(graph, plan, sizes);
   CodeLibrary library(graph, target, plan.symbols, *result.module);
+  GridPlanner grids(target, *result.module);
   plan.shareMicros = 2 * target.wakeMicros;
   for (const gk::Launch& source : gk::launchesOf(graph)) {
     runtime::Launch launch{.name = "kernel" + std::to_string(plan.launches.size()),
@@ -42,7 +45,9 @@ FailureOr<KernelCode> planLaunches(func::FuncOp graph, const gk::Target& target,
                            .bytesWritten = sizes(source.bytesWritten()),
                            .predictedMicros = source.predictedMicros()};
     SmallVector<Expr> operations;
-    for (auto [position, kernel] : llvm::enumerate(source.members)) {
+    SmallVector<const Code*> codes;
+    for (size_t position = 0; position < source.members.size(); ++position) {
+      gk::KernelOp kernel = source.members[position];
       std::string suffix = source.members.size() > 1 ? "_member" + std::to_string(position) : "";
       const Code* code = library.codeFor(kernel, launch.name + suffix);
       if (!code) return failure();
@@ -51,8 +56,16 @@ FailureOr<KernelCode> planLaunches(func::FuncOp graph, const gk::Target& target,
       launch.members.push_back(describeMember(*code, launch.buffers.size(), sizes));
       llvm::append_range(launch.buffers, memory.place(kernel, code->sharedBytes));
       operations.push_back(code->operations);
+      codes.push_back(code);
+      if (kernel.getRoutine()) describeLibraryCall(kernel, launch, sizes);
+      if (target.isGpu() && std::ssize(code->sizes) + std::ssize(launch.buffersOf(position)) + 2 >
+                                gk::kMaxLaunchWords) {
+        return kernel.emitOpError("has more tensors and sizes than the ")
+               << gk::kMaxLaunchWords - 2 << " that a launch on a GPU can take";
+      }
     }
     memory.finishLaunch();
+    if (target.isGpu()) grids.addGrids(launch, codes);
     launch.operations = sizes(gk::sumOf(operations));
     plan.launches.push_back(std::move(launch));
   }

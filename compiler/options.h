@@ -7,9 +7,11 @@
 #include <cstdint>
 #include <string>
 
+#include "runtime/plan.h"
+
 namespace ingot {
 
-enum class Device : uint8_t { kCpu, kCuda };
+using Device = runtime::DeviceKind;
 
 enum class Fusion : uint8_t {
   kNone,      //!< Each primitive that is not a view is a kernel.
@@ -18,11 +20,12 @@ enum class Fusion : uint8_t {
 };
 
 struct CompileOptions {
-  Device device = Device::kCpu;  //!< For CUDA there are kernels and predictions, but no code.
-  std::string cpu;               //!< LLVM's name of a processor; empty for this machine's.
-  std::string gpu;               //!< An architecture, such as `sm_90`; empty for the default.
-  std::string machine;           //!< The path of a machine description; empty for the default.
+  Device device = Device::kCpu;
+  std::string cpu;      //!< LLVM's name of a processor; empty for this machine's.
+  std::string gpu;      //!< An architecture, such as `sm_90`; empty for this machine's.
+  std::string machine;  //!< The path of a machine description; empty for the default.
   Fusion fusion = Fusion::kAll;
+  bool tf32 = false;     //!< Lets the libraries of a GPU round float32 factors to 10 bits.
   bool explain = false;  //!< Records on each kernel the reasons for its boundaries.
 };
 

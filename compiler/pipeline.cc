@@ -4,24 +4,22 @@
  */
 #include "compiler/pipeline.h"
 
-#include "codegen/cpu/image.h"
-#include "codegen/cpu/lowering.h"
-#include "codegen/cpu/machine.h"
 #include "compiler/import/diagnostics.h"
 #include "compiler/launches.h"
+#include "compiler/machine_code.h"
 #include "compiler/runtime_errors.h"
 #include "compiler/signature.h"
 #include "compiler/target.h"
 #include "llvm/Support/ProgramStack.h"
 #include "passes/expand/passes.h"
 #include "passes/fusion/passes.h"
+#include "passes/library/passes.h"
 #include "passes/simplify/passes.h"
 
 namespace ingot {
 namespace {
 
 using namespace mlir;
-namespace cpu = codegen::cpu;
 
 template <typename Printable>
 std::string printed(const Printable& object) {
@@ -38,9 +36,6 @@ struct Compilation {
   /*! \brief Runs every stage up to `last`. Machine code is left to the caller. */
   llvm::Error advance(const CompileOptions& options, Stage last) {
     if (llvm::Error error = describeTarget(options).moveInto(target)) return error;
-    if (target.isGpu() && last > Stage::kKernels) {
-      return llvm::createStringError("this build of Ingot has no CUDA back end");
-    }
     return failed(runStages(options, last)) ? diagnostic.takeError() : llvm::Error::success();
   }
 
@@ -59,6 +54,7 @@ struct Compilation {
   }
 
   LogicalResult runKernelStages(const CompileOptions& options, Stage last) {
+    if (target.isGpu() && failed(run(passes::createCallLibrariesPass()))) return failure();
     passes::FusePassOptions fusing{.merge = options.fusion != Fusion::kNone,
                                    .explain = options.explain};
     if (failed(run(passes::createFusePass(target, fusing), passes::createOrderUpdatesPass(),
@@ -71,15 +67,13 @@ struct Compilation {
     }
     if (last == Stage::kKernels) return success();
 
-    cpu::loadDialects(graph->getContext());
-    FailureOr<KernelCode> code = planLaunches(*graph, target, plan, sizes);
-    if (failed(code)) return failure();
-    entries = std::move(code->entries);
-    module = cpu::lowerToLlvm(*code->module, context);
-    if (!module) return failure();
-    machine = std::make_unique<cpu::Machine>(target);
-    machine->optimize(*module);
-    return success();
+    code.emplace(target,
+                 target.isGpu() && options.device == Device::kCpu ? Device::kCuda : options.device);
+    code->loadDialects(graph->getContext());
+    FailureOr<KernelCode> kernels = planLaunches(*graph, target, plan, sizes);
+    if (failed(kernels)) return failure();
+    entries = std::move(kernels->entries);
+    return success(code->lower(*kernels->module));
   }
 
   template <typename... Passes>
@@ -95,9 +89,7 @@ struct Compilation {
   runtime::Plan plan;
   SizeProgram sizes{plan};
   std::vector<std::string> entries;
-  llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> module;
-  std::unique_ptr<cpu::Machine> machine;
+  std::optional<MachineCode> code;
 };
 
 }  // namespace
@@ -105,21 +97,10 @@ struct Compilation {
 llvm::Expected<runtime::Plan> compile(func::FuncOp graph, const CompileOptions& options) {
   Compilation compilation(graph);
   if (llvm::Error error = compilation.advance(options, Stage::kAsm)) return error;
-  llvm::Expected<cpu::Image> image =
-      cpu::linkImage(compilation.machine->emitObject(*compilation.module));
-  if (!image) return image.takeError();
-
-  runtime::Plan plan = std::move(compilation.plan);
-  plan.cpu = compilation.target.cpu;
-  plan.features = compilation.target.features;
-  plan.code = std::move(image->bytes);
-  auto entry = compilation.entries.begin();
-  for (runtime::Launch& launch : plan.launches) {
-    for (runtime::Member& member : launch.members) {
-      for (runtime::Phase& phase : member.phases) phase.entry = image->functions.lookup(*entry++);
-    }
-  }
-  return plan;
+  if (llvm::Error error = compilation.code->addTo(compilation.plan, compilation.entries))
+    return error;
+  compilation.plan.tf32 = options.tf32;
+  return std::move(compilation.plan);
 }
 
 llvm::Expected<OwningOpRef<func::FuncOp>> lower(func::FuncOp graph, const CompileOptions& options,
@@ -138,8 +119,8 @@ llvm::Expected<runtime::Model> compileModel(func::FuncOp graph, const CompileOpt
 llvm::Expected<std::string> emit(func::FuncOp graph, const CompileOptions& options, Stage stage) {
   Compilation compilation(graph);
   if (llvm::Error error = compilation.advance(options, stage)) return error;
-  if (stage == Stage::kAsm) return compilation.machine->emitAssembly(*compilation.module);
-  if (stage == Stage::kLlvm) return printed(*compilation.module);
+  if (stage == Stage::kAsm) return compilation.code->assembly();
+  if (stage == Stage::kLlvm) return printed(compilation.code->llvmIr());
   return printed(*compilation.graph->getOperation()) + "\n";
 }
 

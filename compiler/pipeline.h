@@ -20,7 +20,7 @@ enum class Stage : uint8_t {
   kGk,       //!< Simplified primitives.
   kKernels,  //!< Scheduled `gk.kernel` ops, and nothing else.
   kLlvm,
-  kAsm,
+  kAsm,  //!< For a GPU, PTX.
 };
 
 /*!

@@ -6,6 +6,7 @@
 
 #include "codegen/cpu/machine.h"
 #include "compiler/machine_file.h"
+#include "runtime/gpu/device.h"
 
 namespace ingot {
 namespace {
@@ -32,12 +33,24 @@ constexpr Card kCards[] = {
     {"sm_90", 132, 2048, 228, 50, 1980, 3350, 128, 64, 2048},  // H100 SXM
 };
 
+/*! \brief The latest architecture whose code this machine's GPU can run; without one, the latest.
+ */
+llvm::StringRef nativeArchitecture() {
+  runtime::Result<int> capability = runtime::gpu::findCapability();
+  llvm::StringRef best = kCards[0].architecture;
+  for (const Card& card : kCards) {
+    if (!capability.ok() || std::atoi(card.architecture.data() + 3) <= *capability)
+      best = card.architecture;
+  }
+  return best;
+}
+
 llvm::Expected<gk::Target> describeGpu(llvm::StringRef name) {
-  if (name.empty()) name = "sm_90";
   const Card* card = llvm::find_if(kCards, [&](const Card& c) { return c.architecture == name; });
   if (card == std::end(kCards)) {
-    return llvm::createStringError("unknown GPU '" + name +
-                                   "'; expected sm_80, sm_86, sm_89 or sm_90");
+    return llvm::createStringError(
+        "unknown GPU '" + name +
+        "'; expected sm_80, sm_86, sm_89 or sm_90, whose code later GPUs run too");
   }
   double clock = card->megahertz;
   gk::Target target{.cpu = "", .gpu = name.str(), .vectorBytes = 128};
@@ -76,7 +89,9 @@ llvm::Expected<gk::Target> describeTarget(const CompileOptions& options) {
       return llvm::createStringError(R"('device' is "cuda", so --cpu cannot apply)");
     if (!name.empty() && !options.gpu.empty() && name != options.gpu)
       return llvm::createStringError("'gpu' is " + name + ", but --gpu asks for " + options.gpu);
-    return describeGpu(name.empty() ? options.gpu : name);
+    if (!name.empty() || !options.gpu.empty())
+      return describeGpu(name.empty() ? options.gpu : name);
+    return describeGpu(options.device == Device::kCudaSim ? "sm_90" : nativeArchitecture());
   };
   if (options.machine.empty()) return defaults(options.device, "");
   return readMachineFile(options.machine, defaults);

@@ -36,7 +36,9 @@ def GK_ScalarOp : GK_Enum<"ScalarOp", "what an elementwise op computes", [
 def GK_Combiner : GK_Enum<"Combiner", "how elements are combined", ["Sum", "Prod", "Max", "Min"]>;
 
 def GK_Skeleton : GK_Enum<"Skeleton", "the loop structure of a kernel", [
-  "Loop", "Transpose", "Row", "Column", "Contraction", "Scan", "Scatter", "RowColumn"]>;
+  "Loop", "Transpose", "Row", "Column", "Contraction", "Scan", "Scatter", "RowColumn", "Library"]>;
+
+def GK_Routine : GK_Enum<"Routine", "what a vendor library computes", ["MatMul", "Convolution"]>;
 
 def GK_SizesAttr : AttrDef<GK_Dialect, "Sizes"> {
   let mnemonic = "sizes";
@@ -59,12 +61,14 @@ def GK_ScheduleAttr : AttrDef<GK_Dialect, "Schedule"> {
   let description = [{
     `lanes` elements are computed at once, and a task covers about `grain` of them. With `split`,
     several tasks share one reduction and a later phase merges their parts. With `stream`, large
-    results are stored past the cache.
+    results are stored past the cache. On a GPU, a task is a block of threads, and `team` of those
+    share the terms of a reduction or a scan.
   }];
   let parameters = (ins EnumParameter<GK_Skeleton>:$skeleton, "int64_t":$lanes, "int64_t":$grain,
                         DefaultValuedParameter<"bool", "false">:$split,
-                        DefaultValuedParameter<"bool", "false">:$stream);
-  let assemblyFormat = "`<` $skeleton `,` struct($lanes, $grain, $split, $stream) `>`";
+                        DefaultValuedParameter<"bool", "false">:$stream,
+                        DefaultValuedParameter<"int64_t", "0">:$team);
+  let assemblyFormat = "`<` $skeleton `,` struct($lanes, $grain, $split, $stream, $team) `>`";
   let genVerifyDecl = 1;
 }
 

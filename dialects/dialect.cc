@@ -51,9 +51,12 @@ Attribute SizesAttr::parse(AsmParser& parser, Type) {
 void SizesAttr::print(AsmPrinter& printer) const { printer << '<' << toString(getValues()) << '>'; }
 
 LogicalResult ScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError, Skeleton,
-                                   int64_t lanes, int64_t grain, bool, bool) {
-  if (lanes < 2 || lanes > 64 || !llvm::isPowerOf2_64(lanes)) {
-    return emitError() << "lanes must be a power of two from 2 to 64, not " << lanes;
+                                   int64_t lanes, int64_t grain, bool, bool, int64_t team) {
+  if (lanes < 1 || lanes > 64 || !llvm::isPowerOf2_64(lanes)) {
+    return emitError() << "lanes must be a power of two from 1 to 64, not " << lanes;
+  }
+  if (team != 0 && (team > 256 || !llvm::isPowerOf2_64(team))) {
+    return emitError() << "team must be a power of two up to 256, not " << team;
   }
   if (grain < 1) return emitError() << "grain must be positive, not " << grain;
   return success();

@@ -126,11 +126,20 @@ def GK_KernelOp : GK_Op<"kernel", [Pure, IsolatedFromAbove, SingleBlock]> {
 
     On request, `reasons` says for each operand why the kernel loads it rather than computes it (an
     empty string for an input of the graph), and `apart` why it did not join the launch before it.
+
+    A kernel with a `routine` is a call of a vendor library, which its body only describes. Its
+    operands are the two factors and at most one term to add, and `geometry` is as follows.
+
+    - `matmul`: B, M, N, K; for each factor its first element, the stride of its batch, that of its
+      rows or columns, and 1 if the latter; then 0 for no term, 1 for a bias or 2 for a matrix.
+    - `convolution`: N, C, filters, groups, 1 if channels are last, 1 for a bias; then for H and
+      for W the extent of the image, the filter and the result, the padding, stride and dilation.
   }];
   let arguments = (ins Variadic<GK_Tensor>:$inputs,
                        OptionalAttr<TypedArrayAttrBase<GK_ScheduleAttr, "schedules">>:$schedules,
                        OptionalAttr<F32Attr>:$micros, UnitAttr:$joined, OptionalAttr<I64Attr>:$code,
-                       OptionalAttr<StrArrayAttr>:$reasons, OptionalAttr<StrAttr>:$apart);
+                       OptionalAttr<StrArrayAttr>:$reasons, OptionalAttr<StrAttr>:$apart,
+                       OptionalAttr<GK_Routine>:$routine, OptionalAttr<GK_SizesAttr>:$geometry);
   let results = (outs Variadic<GK_Tensor>:$outputs);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = "`(` $inputs `)` attr-dict `:` functional-type($inputs, $outputs) $region";

@@ -191,6 +191,9 @@ LogicalResult MatMulOp::verify() {
 
 LogicalResult KernelOp::verifyRegions() {
   Block* body = getBody();
+  if (getRoutine().has_value() != getGeometry().has_value()) {
+    return emitOpError("needs both a routine and its geometry, or neither");
+  }
   if (!llvm::equal(body->getArgumentTypes(), getOperandTypes())) {
     return emitOpError("needs one block argument of the same type for each operand");
   }

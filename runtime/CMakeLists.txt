@@ -3,4 +3,18 @@ find_package(ZLIB REQUIRED)
 ingot_library(ingot_runtime
   SOURCES artifact.cc buffer.cc code_image.cc cpu_features.cc file.cc frame.cc launch.cc model.cc
           sizes.cc task_table.cc tensor.cc thread_pool.cc validate.cc wait_word.cc
-  USES Threads::Threads ZLIB::ZLIB)
+          gpu/block_simulator.cc gpu/fiber.cc gpu/host_routines.cc gpu/program.cc gpu/simulator.cc
+          gpu/stream_state.cc cuda/absent.cc
+  USES Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
+
+# Only the toolkit's headers are used. Its libraries are opened by the plans that need them.
+target_compile_definitions(ingot_runtime PRIVATE INGOT_HAS_CUDA=$<BOOL:${INGOT_HAS_CUDA}>
+                           INGOT_HAS_CUDNN=$<BOOL:${INGOT_HAS_CUDNN}>)
+if(INGOT_HAS_CUDA)
+  target_link_libraries(ingot_runtime PRIVATE ingot_cuda_headers)
+  target_sources(ingot_runtime PRIVATE cuda/cublas.cc cuda/driver.cc cuda/module.cc cuda/queue.cc
+                 cuda/replays.cc)
+endif()
+if(INGOT_HAS_CUDNN)
+  target_sources(ingot_runtime PRIVATE cuda/cudnn.cc)
+endif()

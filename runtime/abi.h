@@ -31,4 +31,37 @@ struct Call {
  */
 using Entry = void (*)(const Call* call, int64_t begin, int64_t end, void* scratch);
 
+// On a GPU, one phase of a launch is one grid of blocks. Its only parameter is an array of 64-bit
+// words: the address of the error word; the first block of each member; then for each member its
+// sizes and the addresses of its buffers.
+
+inline constexpr int64_t kBlockThreads = 256;
+/*! \brief Every buffer that a GPU kernel is given starts at a multiple of this. */
+inline constexpr int64_t kDeviceAlignment = 16;
+
+/*! \brief What a simulated thread asks for, with the operands that it passes. */
+enum class Request : uint32_t {
+  kThread,
+  kBlock,
+  kSharedMemory,
+  kLoadGlobal,  //!< An address and its bytes, like the next three. The thread makes the access.
+  kStoreGlobal,
+  kLoadShared,
+  kStoreShared,
+  kBarrier,
+  kExchange,  //!< A word, and the bits in which the position of the other thread differs.
+  kBallot,    //!< A condition.
+  kExp2,      //!< The bits of a float32, like the next two.
+  kRsqrt,
+  kToBFloat16,
+};
+
+struct Simulator {
+  /*! \brief `site` tells the places in an entry apart. */
+  uint64_t (*handle)(Simulator* self, Request request, uint64_t x, uint64_t y, uint64_t site);
+};
+
+/*! \brief Runs one thread of a grid on the host. */
+using SimulatedEntry = void (*)(const uint64_t* words, Simulator* simulator);
+
 }  // namespace ingot::abi

@@ -29,7 +29,8 @@ Status mappingFailure() {
 void appendPerfMap(const Plan& plan, const uint8_t* code) {
   std::map<uint64_t, std::string> names;
   for (const Launch& launch : plan.launches) {
-    for (size_t m = 0; m < launch.members.size(); ++m) {
+    for (const Grid& grid : launch.grids) names.try_emplace(grid.entry, grid.function);
+    for (size_t m = 0; m < launch.members.size() && launch.grids.empty(); ++m) {
       const std::vector<Phase>& phases = launch.members[m].phases;
       std::string name =
           launch.name + (launch.members.size() > 1 ? ".member" + std::to_string(m) : "");

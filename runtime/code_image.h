@@ -16,6 +16,7 @@ namespace ingot::runtime {
 /*! \brief A page-aligned copy of `Plan::code` that is never writable and executable at once. */
 class CodeImage {
  public:
+  CodeImage() = default;
   /*! \brief Maps the code. If INGOT_PERF_MAP is set, names its kernels in /tmp/perf-PID.map. */
   static Result<CodeImage> map(const Plan& plan);
 
@@ -26,8 +27,6 @@ class CodeImage {
     size_t bytes;
     void operator()(uint8_t* pages) const;
   };
-
-  CodeImage() = default;
 
   std::unique_ptr<uint8_t, Unmap> pages_;
 };

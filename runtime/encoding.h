@@ -46,11 +46,15 @@ auto fieldsOf(Record& r) {
     return std::tie(r.firstBuffer, r.sizes, r.phases, r.scratchBytes, r.microsPerElement);
   } else if constexpr (std::same_as<Type, Launch>) {
     return std::tie(r.name, r.skeleton, r.ops, r.buffers, r.members, r.bytesRead, r.bytesWritten,
-                    r.operations, r.predictedMicros);
+                    r.operations, r.predictedMicros, r.grids, r.routine, r.factorType,
+                    r.resultType);
+  } else if constexpr (std::same_as<Type, Grid>) {
+    return std::tie(r.function, r.entry, r.members, r.sharedBytes);
   } else {
     static_assert(std::same_as<Type, Plan>);  // Its code has a section of its own.
-    return std::tie(r.name, r.cpu, r.features, r.symbols, r.sizeProgram, r.requirements, r.inputs,
-                    r.outputs, r.workspace, r.launches, r.shareMicros);
+    return std::tie(r.name, r.device, r.capability, r.tf32, r.cpu, r.features, r.symbols,
+                    r.sizeProgram, r.requirements, r.inputs, r.outputs, r.workspace, r.launches,
+                    r.shareMicros);
   }
 }
 

@@ -37,7 +37,9 @@ Status Frame::bindSizes(std::span<const TensorView> inputs) {
     if (Status status = checkOutputShapes(*sizes); !status.ok()) return status;
     sizes_ = std::move(*sizes);
     tasks_.clear();
-    for (const Launch& launch : plan_.launches) tasks_.emplace_back(plan_, launch, sizes_);
+    if (plan_.device == DeviceKind::kCpu) {
+      for (const Launch& launch : plan_.launches) tasks_.emplace_back(plan_, launch, sizes_);
+    }
     symbols_ = givenSymbols_;
     evaluated_ = true;
   }
@@ -76,11 +78,15 @@ Status Frame::checkOutput(const TensorSpec& spec, const TensorView& given,
   return checkData("output", spec, given);
 }
 
+int64_t Frame::bytesOf(const WorkspaceSlot& slot) const {
+  int64_t bytes = 0;
+  for (SizeId id : slot.bytes) bytes = std::max(bytes, sizes_[id]);
+  return bytes;
+}
+
 Status Frame::growWorkspace() {
   for (size_t slot = 0; slot < workspace_.size(); ++slot) {
-    int64_t bytes = 0;
-    for (SizeId id : plan_.workspace[slot].bytes) bytes = std::max(bytes, sizes_[id]);
-    if (Status grown = workspace_[slot].reserve(bytes); !grown.ok()) {
+    if (Status grown = workspace_[slot].reserve(bytesOf(plan_.workspace[slot])); !grown.ok()) {
       return failure("workspace: ", grown.message());
     }
   }
@@ -95,7 +101,8 @@ void* Frame::addressOf(BufferRef buffer, std::span<const TensorView> inputs,
   return updates >= 0 ? inputs[updates].data : outputs[buffer.index].data;
 }
 
-Status Frame::bindBuffers(std::span<const TensorView> inputs, std::span<const TensorView> outputs) {
+Status Frame::checkBuffers(std::span<const TensorView> inputs,
+                           std::span<const TensorView> outputs) const {
   if (outputs.size() != plan_.outputs.size()) {
     return failure("got ", outputs.size(), " outputs, expected ", plan_.outputs.size());
   }
@@ -107,6 +114,10 @@ Status Frame::bindBuffers(std::span<const TensorView> inputs, std::span<const Te
       return status;
     }
   }
+  return {};
+}
+
+Status Frame::bindBuffers(std::span<const TensorView> inputs, std::span<const TensorView> outputs) {
   if (Status grown = growWorkspace(); !grown.ok()) return grown;
   for (size_t i = 0; i < tables_.size(); ++i) {
     std::ranges::transform(plan_.launches[i].buffers, tables_[i].begin(), [&](BufferRef buffer) {

@@ -27,9 +27,15 @@ class Frame {
   /*! \brief Checks the inputs, and evaluates the sizes unless they are those of the last call. */
   Status bindSizes(std::span<const TensorView> inputs);
 
-  /*! \brief After `bindSizes`: checks the outputs, grows the workspace and fills the tables. */
+  /*! \brief After `bindSizes`: checks the outputs, and that every tensor has its elements. */
+  Status checkBuffers(std::span<const TensorView> inputs,
+                      std::span<const TensorView> outputs) const;
+
+  /*! \brief After `checkBuffers`, for tensors on the host: grows the workspace and fills the
+   * tables. */
   Status bindBuffers(std::span<const TensorView> inputs, std::span<const TensorView> outputs);
 
+  int64_t bytesOf(const WorkspaceSlot& slot) const;
   const Plan& plan() const { return plan_; }
   std::span<const int64_t> symbols() const { return symbols_; }
   std::span<const int64_t> sizes() const { return sizes_; }

@@ -4,36 +4,15 @@
  */
 #include "runtime/launch.h"
 
-#include <xmmintrin.h>
-
 #include <atomic>
 #include <string>
 
 #include "runtime/abi.h"
 #include "runtime/buffer.h"
+#include "runtime/float_mode.h"
 
 namespace ingot::runtime {
 namespace {
-
-/*! \brief While it lives, this thread rounds to nearest, keeps subnormals and does not trap. */
-class DefaultFloatMode {
- public:
-  DefaultFloatMode() {
-    if (differs()) _mm_setcsr(kDefault);
-  }
-  ~DefaultFloatMode() {
-    if (differs()) _mm_setcsr(saved_);
-  }
-  DefaultFloatMode(const DefaultFloatMode&) = delete;
-  DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
-
- private:
-  static constexpr unsigned kDefault = _MM_MASK_MASK;
-
-  bool differs() const { return (saved_ & ~_MM_EXCEPT_MASK) != kDefault; }
-
-  unsigned saved_ = _mm_getcsr();
-};
 
 /*! \brief This thread's scratch, or null when there is no memory for it. */
 void* threadScratch(int64_t bytes) {
@@ -41,13 +20,19 @@ void* threadScratch(int64_t bytes) {
   return scratch.reserve(bytes).ok() ? scratch.data() : nullptr;
 }
 
+}  // namespace
+
 std::string describe(const Launch& launch) {
   std::string text = "kernel '" + launch.name + "'";
   for (size_t i = 0; i < launch.ops.size(); ++i) text += (i == 0 ? " (" : ", ") + launch.ops[i];
   return launch.ops.empty() ? text : text + ")";
 }
 
-}  // namespace
+Status statusOf(const Launch& launch, int32_t error) {
+  if (error == abi::kNoError) return {};
+  if (error == abi::kIndexOutOfRange) return failure(describe(launch), ": index out of range");
+  return failure(describe(launch), ": unknown error ", error);
+}
 
 Status launchKernel(const Frame& frame, size_t index, const uint8_t* code, Executor& executor) {
   const Launch& launch = frame.plan().launches[index];
@@ -77,8 +62,7 @@ Status launchKernel(const Frame& frame, size_t index, const uint8_t* code, Execu
     if (lackedScratch) {
       return failure(describe(launch), ": cannot allocate ", scratchBytes, " bytes of scratch");
     }
-    if (error == abi::kIndexOutOfRange) return failure(describe(launch), ": index out of range");
-    if (error != abi::kNoError) return failure(describe(launch), ": unknown error ", error);
+    if (error != abi::kNoError) return statusOf(launch, error);
   }
   return {};
 }

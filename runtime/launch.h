@@ -16,4 +16,10 @@ namespace ingot::runtime {
 /*! \brief Runs the phases of launch `index` in order, on the sizes and buffers of a bound frame. */
 Status launchKernel(const Frame& frame, size_t index, const uint8_t* code, Executor& executor);
 
+/*! \brief The launch as messages name it, with its source ops. */
+std::string describe(const Launch& launch);
+
+/*! \brief What the value of a launch's error word means. */
+Status statusOf(const Launch& launch, int32_t error);
+
 }  // namespace ingot::runtime

@@ -10,20 +10,22 @@
 #include "runtime/code_image.h"
 #include "runtime/cpu_features.h"
 #include "runtime/frame.h"
+#include "runtime/gpu/program.h"
 #include "runtime/launch.h"
 #include "runtime/sizes.h"
 #include "runtime/validate.h"
 
 namespace ingot::runtime {
 
-PreparedCall::PreparedCall(FrameCache& cache, const uint8_t* code)
-    : frame_(cache.take().release(), Recycle{&cache}), code_(code) {}
+PreparedCall::PreparedCall(FrameCache& cache, const uint8_t* code, gpu::Program* program)
+    : frame_(cache.take().release(), Recycle{&cache}), code_(code), program_(program) {}
 
 void PreparedCall::Recycle::operator()(Frame* frame) const {
   cache->put(std::unique_ptr<Frame>(frame));
 }
 
 Status PreparedCall::run(Executor& executor) {
+  if (program_) return program_->runFromHost(*frame_, std::nullopt);
   for (size_t launch = 0; launch < frame_->plan().launches.size(); ++launch) {
     if (Status status = runLaunch(launch, executor); !status.ok()) return status;
   }
@@ -31,6 +33,7 @@ Status PreparedCall::run(Executor& executor) {
 }
 
 Status PreparedCall::runLaunch(size_t launch, Executor& executor) {
+  if (program_) return program_->runFromHost(*frame_, launch);
   return launchKernel(*frame_, launch, code_, executor);
 }
 
@@ -43,11 +46,23 @@ std::span<void* const> PreparedCall::buffers(size_t launch) const {
 }
 
 struct Model::State {
-  State(Plan validPlan, CodeImage image)
-      : plan(std::move(validPlan)), code(std::move(image)), frames(plan) {}
+  explicit State(Plan validPlan) : plan(std::move(validPlan)), frames(plan) {}
+
+  Status load() {
+    if (plan.device != DeviceKind::kCpu) {
+      Result<std::unique_ptr<gpu::Program>> loaded = gpu::Program::load(plan);
+      if (loaded.ok()) program = std::move(*loaded);
+      return loaded.status();
+    }
+    if (Status runnable = checkCpuFeatures(plan); !runnable.ok()) return runnable;
+    Result<CodeImage> mapped = CodeImage::map(plan);
+    if (mapped.ok()) code = std::move(*mapped);
+    return mapped.status();
+  }
 
   Plan plan;
   CodeImage code;
+  std::unique_ptr<gpu::Program> program;
   FrameCache frames;
 };
 
@@ -58,10 +73,9 @@ Model::~Model() = default;
 
 Result<Model> Model::create(Plan plan) {
   if (Status valid = validatePlan(plan); !valid.ok()) return valid;
-  if (Status runnable = checkCpuFeatures(plan); !runnable.ok()) return runnable;
-  Result<CodeImage> code = CodeImage::map(plan);
-  if (!code.ok()) return code.status();
-  return Model(std::make_unique<State>(std::move(plan), std::move(*code)));
+  auto state = std::make_unique<State>(std::move(plan));
+  if (Status loaded = state->load(); !loaded.ok()) return loaded;
+  return Model(std::move(state));
 }
 
 Result<Model> Model::load(const std::string& path) {
@@ -74,8 +88,10 @@ Result<Model> Model::load(const std::string& path) {
 
 const Plan& Model::plan() const { return state_->plan; }
 
+gpu::Program* Model::program() const { return state_->program.get(); }
+
 Result<std::vector<Shape>> Model::outputShapes(std::span<const TensorView> inputs) const {
-  PreparedCall call(state_->frames, state_->code.data());
+  PreparedCall call(state_->frames, state_->code.data(), program());
   if (Status bound = call.frame_->bindSizes(inputs); !bound.ok()) return bound;
   std::vector<Shape> shapes;
   for (const TensorSpec& spec : plan().outputs)
@@ -103,8 +119,9 @@ Result<Outputs> Model::allocateOutputs(std::span<const TensorView> inputs) const
 
 Result<PreparedCall> Model::prepare(std::span<const TensorView> inputs,
                                     std::span<const TensorView> outputs) const {
-  PreparedCall call(state_->frames, state_->code.data());
+  PreparedCall call(state_->frames, state_->code.data(), program());
   if (Status bound = call.frame_->bindSizes(inputs); !bound.ok()) return bound;
+  if (Status fits = call.frame_->checkBuffers(inputs, outputs); !fits.ok()) return fits;
   if (Status bound = call.frame_->bindBuffers(inputs, outputs); !bound.ok()) return bound;
   return call;
 }

@@ -20,6 +20,10 @@ namespace ingot::runtime {
 class Frame;
 class FrameCache;
 
+namespace gpu {
+class Program;
+}  // namespace gpu
+
 /*! \brief Memory for the outputs of a call. */
 struct Outputs {
   std::vector<TensorView> views;  //!< One for each output; an update points into its input.
@@ -51,21 +55,23 @@ class PreparedCall {
     void operator()(Frame* frame) const;
   };
 
-  PreparedCall(FrameCache& cache, const uint8_t* code);
+  PreparedCall(FrameCache& cache, const uint8_t* code, gpu::Program* program);
 
   std::unique_ptr<Frame, Recycle> frame_;
   const uint8_t* code_;
+  gpu::Program* program_;
 };
 
 /*!
  * \brief A plan with its code mapped. Any number of threads may call one model at once.
  *
  * Tensors are passed in the plan's order. An output that updates an input is written to that
- * input's elements, so its own view must point there or nowhere.
+ * input's elements, so its own view must point there or nowhere. They are on the host: a model for
+ * a GPU copies them there and back, and waits. `program` takes tensors that are on the GPU already.
  */
 class Model {
  public:
-  /*! \brief Validates the plan, checks that this processor can run it, and maps its code. */
+  /*! \brief Validates the plan, checks that this machine can run it, and loads its code. */
   static Result<Model> create(Plan plan);
   static Result<Model> load(const std::string& path);
 
@@ -74,6 +80,8 @@ class Model {
   ~Model();
 
   const Plan& plan() const;
+  /*! \brief Null for a CPU. */
+  gpu::Program* program() const;
 
   Result<std::vector<Shape>> outputShapes(std::span<const TensorView> inputs) const;
   Result<Outputs> allocateOutputs(std::span<const TensorView> inputs) const;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -69,6 +70,17 @@ struct Member {
   double microsPerElement = 0;  //!< On one thread, as predicted.
 };
 
+/*! \brief On a GPU, phase i of the members that have one. Their tasks are blocks. */
+struct Grid {
+  std::string function;           //!< Its entry in the PTX.
+  uint64_t entry = 0;             //!< For the simulator, the offset of an `abi::SimulatedEntry`.
+  std::vector<uint32_t> members;  //!< In the order of their blocks and parameters.
+  int64_t sharedBytes = 0;        //!< Of each block.
+};
+
+/*! \brief What a vendor library computes in place of a launch's only member. */
+enum class Routine : uint8_t { kNone, kMatMul, kConvolution };
+
 /*! \brief Independent kernels, most often one. Phase i of all of them is one parallel loop. */
 struct Launch {
   std::string name;
@@ -80,11 +92,29 @@ struct Launch {
   SizeId bytesWritten = 0;
   SizeId operations = 0;
   double predictedMicros = 0;  //!< With dynamic sizes, at the size that the estimator assumes.
+  std::vector<Grid> grids;
+  Routine routine = Routine::kNone;  //!< runtime/gpu/library_call.h lists its member's sizes.
+  DType factorType = DType::kFloat32;
+  DType resultType = DType::kFloat32;
+
+  std::span<const BufferRef> buffersOf(size_t member) const {
+    size_t end = member + 1 < members.size() ? members[member + 1].firstBuffer : buffers.size();
+    return std::span(buffers).first(end).subspan(members[member].firstBuffer);
+  }
 };
+
+enum class DeviceKind : uint8_t { kCpu, kCuda, kCudaSim };
+
+constexpr const char* nameOf(DeviceKind device) {
+  return device == DeviceKind::kCpu ? "cpu" : device == DeviceKind::kCuda ? "cuda" : "cuda-sim";
+}
 
 /*! \brief A compiled graph. */
 struct Plan {
   std::string name;
+  DeviceKind device = DeviceKind::kCpu;
+  int32_t capability = 0;             //!< Of the GPU compiled for: 90 for `sm_90`.
+  uint8_t tf32 = 0;                   //!< Whether libraries may round float32 factors to TF32.
   std::string cpu;                    //!< LLVM's name of the processor compiled for.
   std::vector<std::string> features;  //!< LLVM's names of the features that the code may use.
   std::vector<std::string> symbols;
@@ -95,7 +125,7 @@ struct Plan {
   std::vector<WorkspaceSlot> workspace;
   std::vector<Launch> launches;
   double shareMicros = 0;     //!< A phase predicted to take less stays on the calling thread.
-  std::vector<uint8_t> code;  //!< Position independent; mapped page-aligned, read and execute.
+  std::vector<uint8_t> code;  //!< PTX for CUDA, and otherwise position-independent machine code.
 };
 
 }  // namespace ingot::runtime

@@ -7,11 +7,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/gpu/library_call.h"
+
 namespace ingot::runtime {
 namespace {
 
 // Keeps the cost of any number of elements finite.
 constexpr double kMostMicrosPerElement = 1e100;
+constexpr size_t kMostSharedBytes = size_t{1} << 20;
 
 bool isIndex(std::integral auto index, size_t count) {
   return std::cmp_greater_equal(index, 0) && std::cmp_less(index, count);
@@ -108,8 +111,10 @@ Status checkLaunches(const Plan& plan) {
       }
     }
     std::vector<SizeId> sizes = {launch.bytesRead, launch.bytesWritten, launch.operations};
+    uint32_t first = 0;
     for (const Member& member : launch.members) {
-      if (member.firstBuffer > launch.buffers.size()) {
+      if (member.firstBuffer > launch.buffers.size() ||
+          member.firstBuffer < std::exchange(first, member.firstBuffer)) {
         return failure("kernel '", launch.name, "' uses an undefined buffer");
       }
       if (!(member.microsPerElement >= 0 && member.microsPerElement <= kMostMicrosPerElement)) {
@@ -129,10 +134,41 @@ Status checkLaunches(const Plan& plan) {
   return {};
 }
 
+bool isValidGrid(const Plan& plan, const Launch& launch, size_t phase) {
+  const Grid& grid = launch.grids[phase];
+  auto hasPhase = [&](uint32_t member) {
+    return member < launch.members.size() && phase < launch.members[member].phases.size();
+  };
+  return grid.entry < plan.code.size() && isIndex(grid.sharedBytes, kMostSharedBytes) &&
+         std::ranges::all_of(grid.members, hasPhase);
+}
+
+bool isValidCall(const Launch& launch) {
+  size_t sizes = launch.routine == Routine::kMatMul ? gpu::kWordsOf<gpu::MatMulSizes>
+                                                    : gpu::kWordsOf<gpu::ConvolutionSizes>;
+  auto isFloat = [](DType type) { return type >= DType::kFloat16 && type <= DType::kFloat64; };
+  return launch.routine <= Routine::kConvolution && launch.members.size() == 1 &&
+         launch.members[0].sizes.size() == sizes && isIndex(launch.buffersOf(0).size() - 3, 2) &&
+         isFloat(launch.factorType) && isFloat(launch.resultType);
+}
+
+Status checkDevice(const Plan& plan) {
+  if (plan.device > DeviceKind::kCudaSim) return failure("it is for an unknown device");
+  for (const Launch& launch : plan.launches) {
+    bool valid = launch.routine == Routine::kNone || isValidCall(launch);
+    for (size_t phase = 0; phase < launch.grids.size(); ++phase)
+      valid &= isValidGrid(plan, launch, phase);
+    if (plan.device == DeviceKind::kCpu)
+      valid = launch.routine == Routine::kNone && launch.grids.empty();
+    if (!valid) return failure("kernel '", launch.name, "' cannot be launched on its device");
+  }
+  return {};
+}
+
 }  // namespace
 
 Status validatePlan(const Plan& plan) {
-  for (auto check : {checkSizes, checkInputs, checkOutputs, checkLaunches}) {
+  for (auto check : {checkSizes, checkInputs, checkOutputs, checkLaunches, checkDevice}) {
     if (Status status = check(plan); !status.ok()) {
       return failure("invalid plan: ", status.message());
     }

@@ -10,5 +10,5 @@ target_compile_definitions(ingot PRIVATE INGOT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ingot PRIVATE ingot_commands CLI11::CLI11)
 
 add_executable(ingot-opt ingot_opt.cc)
-target_link_libraries(ingot-opt PRIVATE ingot_expand ingot_fusion ingot_simplify MLIROptLib)
+target_link_libraries(ingot-opt PRIVATE ingot_expand ingot_fusion ingot_library_calls ingot_simplify MLIROptLib)
 ingot_use_mlir(ingot-opt)

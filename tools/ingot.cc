@@ -37,8 +37,11 @@ Fusion parseFusion(const std::string& level) {
   throw CLI::ValidationError("expected none, vertical or all, not '" + level + "'");
 }
 
-[[noreturn]] void refuseCuda() {
-  throw CLI::ValidationError("this build of Ingot has no CUDA back end");
+Device parseDevice(const std::string& target) {
+  if (target == "cpu") return Device::kCpu;
+  if (target == "cuda") return Device::kCuda;
+  if (target == "cuda-sim") return Device::kCudaSim;
+  throw CLI::ValidationError("expected cpu, cuda or cuda-sim, not '" + target + "'");
 }
 
 /*! \brief Adds a flag with one value, which `accept` stores or refuses by throwing. */
@@ -84,26 +87,18 @@ void addMachine(CLI::App& command, Options& options) {
 }
 
 void addGpu(CLI::App& command, Options& options) {
-  addValue(command, "--gpu", "ARCH", "The GPU to plan for, such as sm_90",
-           [&](const std::string& name) {
-             options.compile.gpu = name;
-             options.compile.device = Device::kCuda;
-           });
+  addValue(command, "--gpu", "ARCH", "The GPU, such as sm_80; this machine's by default, or sm_90",
+           [&](const std::string& name) { options.compile.gpu = name; });
 }
 
-/*! \brief A command that compiles a graph. Unless it `needsCode`, it can plan for a GPU. */
+/*! \brief A command that compiles a graph.  */
 CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& help,
-                     Options& options, bool needsCode = true) {
+                     Options& options) {
   CLI::App& command = *app.add_subcommand(name, help);
   addValue(command, "--target", "cpu|cuda|cuda-sim", "Where the code runs; cpu by default",
-           [&options, needsCode](const std::string& target) {
-             if (target == "cpu") return;
-             if (target != "cuda" && target != "cuda-sim") {
-               throw CLI::ValidationError("expected cpu, cuda or cuda-sim, not '" + target + "'");
-             }
-             if (needsCode) refuseCuda();
-             options.compile.device = Device::kCuda;
-           });
+           [&](const std::string& target) { options.target = parseDevice(target); });
+  addGpu(command, options);
+  command.add_flag("--tf32", options.compile.tf32, "Lets a GPU multiply float32 matrices in TF32");
   addMachine(command, options);
   addValue(command, "--fusion", "none|vertical|all", "How much to fuse; all by default",
            [&](const std::string& level) { options.compile.fusion = parseFusion(level); });
@@ -146,12 +141,10 @@ CLI::App& addCompile(CLI::App& app, Options& options) {
   CLI::App& command = addCommand(app, "compile", "Compile a graph to a .ingot file", options);
   addGraph(command, options, "A .json, .info or .mlir file");
   command.add_option("-o,--output", options.outputFile, "The file to write")->type_name("FILE");
-  addValue(command, "--gpu", "ARCH", "The GPU to compile for",
-           [](const std::string&) { refuseCuda(); });
   addValue(
       command, "--emit", "gk|kernels|llvm|asm|ptx", "Writes a stage as text instead",
       [&](const std::string& stage) {
-        if (stage == "ptx") refuseCuda();
+        options.wantsPtx = stage == "ptx";
         options.emit = findStage(stage);
         if (options.emit) return;
         throw CLI::ValidationError("expected gk, kernels, llvm, asm or ptx, not '" + stage + "'");
@@ -181,10 +174,9 @@ CLI::App& addBench(CLI::App& app, Options& options) {
 }
 
 CLI::App& addExplain(CLI::App& app, Options& options) {
-  CLI::App& command = addCommand(app, "explain", "Show the kernels, and why each boundary is there",
-                                 options, /*needsCode=*/false);
+  CLI::App& command =
+      addCommand(app, "explain", "Show the kernels, and why each boundary is there", options);
   addGraph(command, options, "A .json, .info or .mlir file");
-  addGpu(command, options);
   CLI::Option* json = command.add_flag("--json", options.json, "Prints the report as JSON");
   addValue(command, "--html", "FILE", "Writes the report as one self-contained page",
            [&](const std::string& path) { options.htmlFile = parsePath(path, "file"); })
@@ -223,9 +215,23 @@ CLI::App& addRequest(CLI::App& app, const std::string& name, const std::string& 
   return command;
 }
 
+/*! \brief Some flags mean a GPU, and none may contradict another. */
+void settleDevice(Options& options) {
+  CompileOptions& compile = options.compile;
+  const char* needsGpu = !compile.gpu.empty() ? "--gpu" : options.wantsPtx ? "--emit ptx" : nullptr;
+  compile.device = options.target.value_or(needsGpu ? Device::kCuda : Device::kCpu);
+  if (compile.tf32 && compile.machine.empty()) needsGpu = "--tf32";
+  if (compile.device == Device::kCpu && needsGpu) {
+    throw CLI::ValidationError(std::string(needsGpu) + " needs --target cuda or cuda-sim");
+  }
+  if (compile.device != Device::kCpu && !compile.cpu.empty()) {
+    throw CLI::ValidationError("--cpu needs --target cpu");
+  }
+}
+
 ExitStatus dispatch(int argc, char** argv) {
   Options options;
-  CLI::App app("Ingot compiles tensor graphs to fused, vectorised, multithreaded code.", "ingot");
+  CLI::App app("Ingot compiles tensor graphs to fused kernels for CPUs and NVIDIA GPUs.", "ingot");
   app.set_version_flag("--version", "ingot " INGOT_VERSION);
   app.require_subcommand(0, 1);
   const std::pair<CLI::App&, ExitStatus (*)(const Options&)> commands[] = {
@@ -250,6 +256,7 @@ ExitStatus dispatch(int argc, char** argv) {
   }
   try {
     app.parse(argc, argv);
+    settleDevice(options);
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text);

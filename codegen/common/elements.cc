@@ -21,6 +21,11 @@ Value toBFloat16(Ir& b, Value value) {
   auto widened = bits.getDefiningOp<arith::ShLIOp>();
   if (widened && constantOf(widened.getRhs()) == 16)
     return b.resize(widened.getLhs(), b.getI16Type());
+  // A GPU has an instruction for this. For a CPU, LLVM would call a library.
+  if (b.target().isGpu()) {
+    return b.bitcast(b.make<arith::TruncFOp>(withLanes(b.getBF16Type(), lanesOf(value)), value),
+                     b.getI16Type());
+  }
   Value high = b.make<arith::ShRUIOp>(bits, sixteen);
   Value rounded = b.make<arith::ShRUIOp>(b.add(b.add(bits, 0x7fff), b.bitAnd(high, 1)), sixteen);
   Value isNan = b.compare(CmpFPredicate::UNO, value, value);

@@ -43,8 +43,8 @@ void Evaluator::define(gk::NodeId id, Value value) {
   placement_.scope(placement_.depth()).nodes[id] = value;
 }
 
-void Evaluator::reportBadIndex(Value condition) {
-  b_.when(b_.any(condition), [&] {
+void Evaluator::reportBadIndex(Value condition, unsigned level) {
+  b_.when(b_.both(b_.any(condition), placement_.live(level)), [&] {
     Value code = b_.integer(b_.getI32Type(), abi::kIndexOutOfRange);
     Pointer{arguments_.errorWord(), code.getType()}.store(b_, code);
   });
@@ -162,15 +162,17 @@ Placed Evaluator::branchingConcat(const Node& node) {
 }
 
 Placed Evaluator::gather(const Node& node) {
-  Placed bad = join({widenIndex(node.operands[0]), scalar(node.positions[0])},
-                    [&](ValueRange x) { return b_.compare(Ir::Predicate::uge, x[0], x[1]); });
+  Placed bad = join({widenIndex(node.operands[0]), scalar(node.positions[0])}, [&](ValueRange x) {
+    return b_.compare(Ir::Predicate::uge, x[0], b_.resize(x[1], b_.getI64Type()));
+  });
   Value live = index(node.guard);
-  placement_.emitAt(lanesOf(bad.value) == 0 ? bad.level : placement_.depth(), [&] {
+  unsigned level = lanesOf(bad.value) == 0 ? bad.level : placement_.depth();
+  placement_.emitAt(level, [&] {
     // A lane in which there is no index holds an arbitrary number.
     Value exists = lanesOf(bad.value) == 0
                        ? b_.compare(Ir::Predicate::ne, live, 0)
                        : maskOf(node.guard, analyze(node.positions[1])).toBits(b_, lanes().width);
-    reportBadIndex(b_.both(bad.value, exists));
+    reportBadIndex(b_.both(bad.value, exists), level);
     return Value();
   });
   Placed element = evaluate(node.operands[1]);

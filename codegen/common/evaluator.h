@@ -39,7 +39,14 @@ class Evaluator {
    * the type of registers or of tensors. */
   void tabulate(gk::NodeId id, unsigned dim, Pointer entries) { tables_[id] = {dim, entries}; }
 
+  /*! \brief In this scope, a bad index fails the call only if the condition holds, or is null. */
+  void restrictTo(mlir::Value live) { placement_.scope(placement_.depth()).live = live; }
+
+  Ir& builder() const { return b_; }
+  const gk::Space& space() const { return space_; }
   const Lanes& lanes() const { return *placement_.lanes(); }
+  /*! \brief The number of lanes; 0 outside any vector loop. */
+  int64_t width() const { return placement_.lanes() ? lanes().width : 0; }
   /*! \brief The lanes that are inside the loop's range. */
   Mask tailMask();
 
@@ -58,7 +65,7 @@ class Evaluator {
   /*! \brief Asks the cache for what a contiguous load will read `ahead` elements from now. */
   void prefetch(const gk::Node& load, mlir::Value ahead);
   /*! \brief Fails the call if the condition holds in any lane. */
-  void reportBadIndex(mlir::Value condition);
+  void reportBadIndex(mlir::Value condition) { reportBadIndex(condition, placement_.depth()); }
   /*! \brief Emits something that depends on no loop, ahead of them all. */
   mlir::Value once(llvm::function_ref<mlir::Value()> emit) {
     return placement_.emitAt(0, emit).value;
@@ -80,11 +87,12 @@ class Evaluator {
   bool variesByLane(const gk::Expr& expr) const;
   mlir::Type laneOffsetType() const;
 
-  // Loads, in loads.cc.
+  // Loads, in loads.cc and thread_loads.cc.
   Placed load(const gk::Node& node);
   Placed loadScalar(const gk::Node& node);
   Placed lookUp(const gk::Node& node, unsigned dim, Pointer entries);
   mlir::Value loadLanes(const gk::Node& node);
+  mlir::Value loadInThread(const gk::Node& node);
   mlir::Value gatherLanes(const gk::Node& node, const Mask& mask);
   mlir::Value permuteLanes(const gk::Node& node, const gk::LaneWindow& window);
   /*! \brief The lanes in which an element exists. */
@@ -92,6 +100,7 @@ class Evaluator {
   std::optional<gk::LaneAccess> analyze(const gk::Expr& offset) const;
 
   // Everything else, in evaluator.cc.
+  void reportBadIndex(mlir::Value condition, unsigned level);
   Placed evaluate(gk::NodeId id);
   Placed constant(const gk::Node& node);
   Placed compute(const gk::Node& node);

@@ -81,6 +81,11 @@ Value Ir::shuffle(Value a, Value b, int64_t lanes, function_ref<int64_t(int64_t)
 
 Value Ir::lane(Value vector, int64_t position) { return make<vector::ExtractOp>(vector, position); }
 
+Value Ir::fromLanes(ArrayRef<Value> lanes) {
+  return vector::FromElementsOp::create(
+      *this, withLanes(lanes.front().getType(), std::ssize(lanes)), lanes);
+}
+
 Value Ir::any(Value condition) {
   if (lanesOf(condition) == 0) return condition;
   return vector::ReductionOp::create(*this, vector::CombiningKind::OR, condition);
@@ -122,6 +127,7 @@ Values Ir::choose(Value condition, TypeRange types, function_ref<Values()> then,
 }
 
 void Ir::when(Value condition, function_ref<void()> then, function_ref<void()> otherwise) {
+  if (!condition) return then();
   auto run = [](function_ref<void()> branch) {
     if (branch) branch();
     return Values();

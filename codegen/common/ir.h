@@ -18,7 +18,7 @@ int64_t lanesOf(mlir::Value value);
 mlir::Type withLanes(mlir::Type element, int64_t lanes);
 std::optional<int64_t> constantOf(mlir::Value value);
 
-/*! \brief Integer operations are signed, and indices are `i64`. */
+/*! \brief Integer operations are signed, and indices are `i64` unless it is told otherwise. */
 class Ir : public mlir::ImplicitLocOpBuilder {
  public:
   using Value = mlir::Value;
@@ -43,7 +43,9 @@ class Ir : public mlir::ImplicitLocOpBuilder {
     return createOrFold<Op>(std::forward<Arguments>(arguments)...);
   }
 
-  Value index(int64_t number) { return integer(getI64Type(), number); }
+  Type indexType() const { return indexType_; }
+  void setIndexType(Type type) { indexType_ = type; }
+  Value index(int64_t number) { return integer(indexType_, number); }
   /*! \brief A constant of a scalar or vector type. Integers keep their low bits. */
   Value integer(Type type, int64_t number);
   Value real(Type type, double number);
@@ -83,6 +85,7 @@ class Ir : public mlir::ImplicitLocOpBuilder {
   /*! \brief Lane i is lane `pick(i)` of `a` followed by `b`. */
   Value shuffle(Value a, Value b, int64_t lanes, llvm::function_ref<int64_t(int64_t)> pick);
   Value lane(Value vector, int64_t position);
+  Value fromLanes(llvm::ArrayRef<Value> lanes);
   /*! \brief Whether a condition holds in any lane. */
   Value any(Value condition);
 
@@ -91,6 +94,7 @@ class Ir : public mlir::ImplicitLocOpBuilder {
   void loop(Value begin, Value end, int64_t step, llvm::function_ref<void(Value)> body);
   Values choose(Value condition, mlir::TypeRange types, llvm::function_ref<Values()> then,
                 llvm::function_ref<Values()> otherwise);
+  /*! \brief A null condition always holds. */
   void when(Value condition, llvm::function_ref<void()> then,
             llvm::function_ref<void()> otherwise = nullptr);
 
@@ -100,6 +104,7 @@ class Ir : public mlir::ImplicitLocOpBuilder {
   }
 
   const gk::Target& target_;
+  Type indexType_ = getI64Type();
 };
 
 }  // namespace ingot::codegen

@@ -74,8 +74,10 @@ void Evaluator::prefetch(const gk::Node& load, Value ahead) {
 
 Placed Evaluator::load(const gk::Node& node) {
   if (!variesByLane(node.offset)) return loadScalar(node);
-  return placement_.emitAt(placement_.depth(),
-                           [&] { return decode(b_, loadLanes(node), node.element()); });
+  return placement_.emitAt(placement_.depth(), [&] {
+    Value stored = b_.target().isGpu() ? loadInThread(node) : loadLanes(node);
+    return decode(b_, stored, node.element());
+  });
 }
 
 Placed Evaluator::loadScalar(const gk::Node& node) {

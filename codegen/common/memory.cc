@@ -4,6 +4,8 @@
  */
 #include "codegen/common/memory.h"
 
+#include "dialects/kernel/grid.h"
+
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 namespace ingot::codegen {
@@ -19,6 +21,11 @@ unsigned alignmentOf(Type element) {
 std::optional<int64_t> plainCount(Ir& b, const Mask& mask) {
   if (mask.bits || b.target().hasMasks) return std::nullopt;
   return constantOf(mask.count);
+}
+
+int64_t pieceLength(Type element, int64_t lanes, int64_t alignment) {
+  if (element.isInteger(1)) return 1;
+  return std::min({lanes, alignment, gk::kAccessBytes / alignmentOf(element)});
 }
 
 }  // namespace
@@ -97,6 +104,37 @@ void Pointer::store(Ir& b, Value value, const Mask& mask) const {
   } else {
     LLVM::MaskedStoreOp::create(b, value, address, mask.toBits(b, lanesOf(value)),
                                 alignmentOf(element));
+  }
+}
+
+Value Pointer::loadAligned(Ir& b, int64_t lanes, int64_t alignment) const {
+  if (lanes == 0) return load(b, 0);
+  int64_t piece = pieceLength(element, lanes, alignment);
+  Values elements;
+  for (int64_t first = 0; first < lanes; first += piece) {
+    Pointer start = at(b, b.index(first));
+    if (piece == 1) {
+      elements.push_back(start.load(b, 0));
+      continue;
+    }
+    Value some = LLVM::LoadOp::create(b, withLanes(element, piece), start.address,
+                                      piece * alignmentOf(element));
+    for (int64_t i = 0; i < piece; ++i) elements.push_back(b.lane(some, i));
+  }
+  return b.fromLanes(elements);
+}
+
+void Pointer::storeAligned(Ir& b, Value value, int64_t alignment) const {
+  if (lanesOf(value) == 0) return store(b, value);
+  int64_t piece = pieceLength(element, lanesOf(value), alignment);
+  for (int64_t first = 0; first < lanesOf(value); first += piece) {
+    Pointer start = at(b, b.index(first));
+    if (piece == 1) {
+      start.store(b, b.lane(value, first));
+      continue;
+    }
+    Value some = b.shuffle(value, value, piece, [&](int64_t i) { return first + i; });
+    LLVM::StoreOp::create(b, some, start.address, piece * alignmentOf(element));
   }
 }
 

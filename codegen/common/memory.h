@@ -36,6 +36,9 @@ struct Pointer {
   /*! \brief One register of 32-bit elements, by offsets below both `count` and its length. */
   mlir::Value permute(Ir& b, mlir::Value offsets, mlir::Value count) const;
   void store(Ir& b, mlir::Value value, const Mask& mask = {}) const;
+  /*! \brief For a GPU: in the widest pieces that an address aligned to so many elements allows. */
+  mlir::Value loadAligned(Ir& b, int64_t lanes, int64_t alignment) const;
+  void storeAligned(Ir& b, mlir::Value value, int64_t alignment) const;
   /*! \brief Stores past the cache. The address is aligned to the vector or to a cache line. */
   void stream(Ir& b, mlir::Value value) const;
   /*! \brief Fetches into the second-level cache, which leaves the first to the current work. */

@@ -1,6 +1,6 @@
 /*!
  * \file offsets.cc
- * \brief The evaluator's index expressions: `i64` scalars, or vectors as narrow as the sizes allow.
+ * \brief The evaluator's index expressions: indices, or vectors as narrow as the sizes allow.
  */
 #include "codegen/common/evaluator.h"
 
@@ -95,8 +95,8 @@ Placed Evaluator::variable(const gk::AtomData& atom, bool perLane) {
   if (atom.id >= gk::kDataIndex) {
     Placed index = widenIndex(atom.id - gk::kDataIndex);
     return join({index, scalar(atom.rhs)}, [&](ValueRange x) {
-      Value inside = clampTo(b_, x[0], x[1]);
-      return lanesOf(inside) == 0 ? inside : b_.resize(inside, laneOffsetType());
+      Value inside = clampTo(b_, x[0], b_.resize(x[1], b_.getI64Type()));
+      return b_.resize(inside, lanesOf(inside) == 0 ? b_.indexType() : laneOffsetType());
     });
   }
   std::optional<Placed> first = placement_.find(&Scope::dims, atom.id);

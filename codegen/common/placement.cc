@@ -21,6 +21,12 @@ const Lanes* Placement::lanes() const {
   return nullptr;
 }
 
+Value Placement::live(unsigned level) const {
+  Value all;
+  for (unsigned outer = 0; outer <= level; ++outer) all = b_.both(all, scopes_[outer].live);
+  return all;
+}
+
 Placed Placement::emitAt(unsigned level, function_ref<Value()> emit) {
   for (unsigned inner = level + 1; inner < scopes_.size(); ++inner) {
     if (scopes_[inner].absorbs <= level) level = inner;

@@ -36,6 +36,7 @@ class Placement {
     /*! \brief Values of this level or deeper are computed here, as only this branch needs them. */
     unsigned absorbs = UINT_MAX;
     std::optional<Lanes> lanes;
+    mlir::Value live;  //!< Whether what is computed here is of any use; null if it always is.
     llvm::SmallDenseMap<unsigned, mlir::Value> dims;
     llvm::DenseMap<gk::NodeId, mlir::Value> nodes;
     std::map<gk::Expr, mlir::Value> scalars;
@@ -62,6 +63,9 @@ class Placement {
   unsigned depth() const { return scopes_.size() - 1; }
   Scope& scope(unsigned level) { return scopes_[level]; }
   const Lanes* lanes() const;
+  /*! \brief Whether all scopes up to a level are live, as emitted at the builder; null if always.
+   */
+  mlir::Value live(unsigned level) const;
 
   /*! \brief Runs `emit` with the builder at the end, so far, of the scope for that level. */
   Placed emitAt(unsigned level, llvm::function_ref<mlir::Value()> emit);

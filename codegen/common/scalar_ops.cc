@@ -30,6 +30,10 @@ Value floatExtremum(Ir& b, CmpFPredicate wins, Value x, Value y) {
   return isNumber(x) ? best : b.select(b.compare(CmpFPredicate::UNO, x, x), x, best);
 }
 
+bool isFloat32OnGpu(Ir& b, Value x) {
+  return b.target().isGpu() && getElementTypeOrSelf(x).isF32();
+}
+
 Value floatOp(Ir& b, ScalarOp kind, ValueRange x) {
   switch (kind) {
       // clang-format off
@@ -47,8 +51,8 @@ Value floatOp(Ir& b, ScalarOp kind, ValueRange x) {
     case ScalarOp::Abs: return mlir::math::AbsFOp::create(b, x[0]);
     case ScalarOp::Floor: return mlir::math::FloorOp::create(b, x[0]);
     case ScalarOp::Sqrt: return mlir::math::SqrtOp::create(b, x[0]);
-    case ScalarOp::Rsqrt: return math::rsqrt(b, x[0]);
-    case ScalarOp::Exp: return math::exp(b, x[0]);
+    case ScalarOp::Rsqrt: return (isFloat32OnGpu(b, x[0]) ? math::rsqrtOnGpu : math::rsqrt)(b, x[0]);
+    case ScalarOp::Exp: return (isFloat32OnGpu(b, x[0]) ? math::expOnGpu : math::exp)(b, x[0]);
     case ScalarOp::Expm1: return math::expm1(b, x[0]);
     case ScalarOp::Log: return math::log(b, x[0]);
     case ScalarOp::Log1p: return math::log1p(b, x[0]);
@@ -75,7 +79,7 @@ Value floatOp(Ir& b, ScalarOp kind, ValueRange x) {
 Value plainQuotient(Ir& b, Value x, Value y, bool isSigned) {
   Type element = getElementTypeOrSelf(x);
   int64_t bytes = gk::bytesOf(element);
-  if (bytes == 8 || lanesOf(x) == 0 || constantOf(y)) {
+  if (bytes == 8 || lanesOf(x) == 0 || constantOf(y) || b.target().isGpu()) {
     return isSigned ? b.make<arith::DivSIOp>(x, y) : b.make<arith::DivUIOp>(x, y);
   }
   // No processor divides integer vectors, but a float with twice the bits gives the same answer.
@@ -188,6 +192,11 @@ Value Reducer::identity(Type type) const {
 
 Value Reducer::combine(Value total, Value term) const {
   static constexpr std::array kOps = {ScalarOp::Add, ScalarOp::Mul, ScalarOp::Max, ScalarOp::Min};
+  // The threads of a team combine in different orders, and must agree on the sign of a zero.
+  if (b_.target().isGpu() && gk::isFloat(element_)) {
+    if (combiner_ == gk::Combiner::Max) return b_.make<arith::MaximumFOp>(total, term);
+    if (combiner_ == gk::Combiner::Min) return b_.make<arith::MinimumFOp>(total, term);
+  }
   return realOp(b_, kOps[static_cast<size_t>(combiner_)], {term, total}, element_);
 }
 

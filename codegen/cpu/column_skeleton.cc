@@ -7,9 +7,9 @@
  * those. Split, a task takes one chunk of the rows, and a further phase merges the chunks in order.
  */
 #include "codegen/common/elements.h"
+#include "codegen/common/reductions.h"
 #include "codegen/cpu/loops.h"
 #include "codegen/cpu/prefetch.h"
-#include "codegen/cpu/reductions.h"
 #include "codegen/cpu/stores.h"
 #include "dialects/kernel/sweeps.h"
 
@@ -141,7 +141,7 @@ class ColumnSkeleton {
 
   /*! \brief Runs a sweep over some rows of the tile, and gives each reduction's totals. */
   Columns sweepRows(Task& task, const gk::Sweep& sweep, Span rows, const Columns& known) {
-    Reductions reductions(task, sweep.reductions);
+    Reductions reductions(task.eval, sweep.reductions);
     Columns hoisted = hoistColumnValues(task, sweep, known);
     Columns sums;
     for (size_t i = 0; i < reductions.size(); ++i) {
@@ -169,17 +169,17 @@ class ColumnSkeleton {
       sweepBlock({first, b_.min(b_.add(first, kBlock), rows.end)});
       forColumns(task, [&](Value column) {
         storeAll(wide, column,
-                 addWide(reductions, loadAll(wide, column, lanes_), loadAll(sums, column, lanes_)));
+                 reductions.addWide(loadAll(wide, column, lanes_), loadAll(sums, column, lanes_)));
       });
     });
     forColumns(task, [&](Value column) {
-      storeAll(sums, column, narrow(reductions, loadAll(wide, column, lanes_)));
+      storeAll(sums, column, reductions.narrow(loadAll(wide, column, lanes_)));
     });
     return sums;
   }
 
   void sweepRow(Task& task, const gk::Sweep& sweep, const Columns& hoisted, const Columns& sums) {
-    Reductions reductions(task, sweep.reductions);
+    Reductions reductions(task.eval, sweep.reductions);
     Stores stores(task, sweep.stores, /*mayStream=*/true);
     auto step = [&](ValueRange accumulators) {
       if (tiling_.tiles != 1 && tiling_.inner.empty()) prefetchNext(task, tiling_.rows.back());
@@ -210,7 +210,7 @@ class ColumnSkeleton {
 
   void merge(Task& task, const gk::Sweep& sweep, ArrayRef<SharedArray> partials) {
     if (partials.empty()) return;
-    Reductions reductions(task, sweep.reductions);
+    Reductions reductions(task.eval, sweep.reductions);
     for (auto [id, array] : llvm::zip(sweep.reductions, partials)) {
       finished_.emplace_back(id, nest_.share(array.element, keptCount_));
     }
@@ -218,11 +218,11 @@ class ColumnSkeleton {
       Values wide = b_.loop(
           b_.index(0), task.eval.index(tiling_.chunks), 1, reductions.startWide(lanes_),
           [&](Value chunk, ValueRange carried) {
-            return addWide(reductions, carried, reductions.map([&](size_t i, const Reducer&) {
+            return reductions.addWide(carried, reductions.map([&](size_t i, const Reducer&) {
               return partialAt(task, partials[i], chunk).at(b_, column).load(b_, lanes_);
             }));
           });
-      Values totals = narrow(reductions, wide);
+      Values totals = reductions.narrow(wide);
       for (auto [result, total] :
            llvm::zip(ArrayRef(finished_).take_back(partials.size()), totals)) {
         tileOf(task, result.second).at(b_, column).store(b_, total, task.eval.tailMask());
@@ -247,15 +247,6 @@ class ColumnSkeleton {
   void storeAll(const Columns& arrays, Value column, ValueRange values) {
     for (auto [array, value] : llvm::zip(arrays, values))
       array.second.at(b_, column).store(b_, value);
-  }
-
-  static Values addWide(const Reductions& reductions, ValueRange wide, ValueRange terms) {
-    return reductions.map(
-        [&](size_t i, const Reducer& r) { return r.combine(wide[i], r.widen(terms[i])); });
-  }
-
-  static Values narrow(const Reductions& reductions, ValueRange wide) {
-    return reductions.map([&](size_t i, const Reducer& r) { return r.narrow(wide[i]); });
   }
 
   Nest& nest_;

@@ -4,8 +4,8 @@
  */
 #include "codegen/cpu/cross_reductions.h"
 
+#include "codegen/common/reductions.h"
 #include "codegen/cpu/loops.h"
-#include "codegen/cpu/reductions.h"
 #include "codegen/cpu/stores.h"
 
 namespace ingot::codegen::cpu {
@@ -36,7 +36,7 @@ Pointer CrossReductions::partial(Task& task, gk::NodeId anchor, Value chunk) {
 
 void CrossReductions::start(Task& task, Value chunk) {
   chunk_ = chunk;
-  Reductions reductions(task, task.space.crossAnchors);
+  Reductions reductions(task.eval, task.space.crossAnchors);
   Span all{task.b.index(0), task.eval.index(columns_.units)};
   forUnits(task, columns_, all, /*alignStores=*/false, {}, [&](ValueRange) {
     for (auto [i, identity] : llvm::enumerate(reductions.start(task.schedule.lanes))) {
@@ -47,7 +47,7 @@ void CrossReductions::start(Task& task, Value chunk) {
 }
 
 void CrossReductions::step(Task& task, const gk::Sweep& sweep) {
-  Reductions reductions(task, sweep.crossReductions);
+  Reductions reductions(task.eval, sweep.crossReductions);
   auto slot = [&](size_t i) { return partial(task, reductions.anchor(i), chunk_); };
   Values next = reductions.step(reductions.map(
       [&](size_t i, const Reducer&) { return slot(i).load(task.b, task.schedule.lanes); }));
@@ -59,7 +59,7 @@ void CrossReductions::emitMerge() {
   Ir& b = nest_.b;
   int64_t lanes = nest_.schedule.lanes;
   nest_.phase(columns_.count(), chunks_.count * space.countOver(columns_.dims), [&](Task& task) {
-    Reductions reductions(task, space.crossAnchors);
+    Reductions reductions(task.eval, space.crossAnchors);
     Stores stores(task, llvm::to_vector(llvm::make_pointer_range(space.crossStores)),
                   /*mayStream=*/false);
     auto addChunk = [&](Value chunk, ValueRange carried) {

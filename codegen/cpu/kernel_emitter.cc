@@ -106,19 +106,11 @@ FailureOr<EmittedKernel> emitKernel(gk::KernelOp kernel, ArrayRef<gk::Space> spa
   static constexpr std::array kSkeletons = {emitLoop,    emitTranspose,   emitRow,
                                             emitColumn,  emitContraction, emitScan,
                                             emitScatter, emitRowColumn};
-  ArrayAttr schedules = kernel.getSchedulesAttr();
-  if (!schedules || schedules.size() != spaces.size()) {
-    return kernel.emitOpError("needs ") << spaces.size() << " schedules";
-  }
-
+  FailureOr<SmallVector<gk::Schedule, 1>> schedules = schedulesOf(kernel, spaces);
+  if (failed(schedules)) return failure();
   Ir b(kernel.getContext(), target);
   KernelState state{kernel, name, symbols, module};
-  for (auto [space, attribute] : llvm::zip(spaces, schedules)) {
-    gk::Schedule schedule = gk::Schedule::from(cast<gk::ScheduleAttr>(attribute));
-    if (!llvm::is_contained(gk::skeletonsFor(space), schedule.skeleton)) {
-      return kernel.emitOpError("does not fit the skeleton ")
-             << stringifySkeleton(schedule.skeleton);
-    }
+  for (auto [space, schedule] : llvm::zip(spaces, *schedules)) {
     if (space.countOver(space.dimsThatAre(false)) == 0) continue;
     KernelNest nest(b, space, schedule, state);
     kSkeletons[static_cast<size_t>(schedule.skeleton)](nest);

@@ -8,6 +8,7 @@
 
 #include <mutex>
 
+#include "codegen/common/lowering.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -119,7 +120,7 @@ Expected<gk::Target> describeCpu(StringRef name) {
   return target;
 }
 
-Machine::Machine(const gk::Target& target) {
+Machine::Machine(const gk::Target& target, bool hasty) {
   static std::once_flag registered;
   std::call_once(registered, [] {
     LLVMInitializeX86TargetInfo();
@@ -131,10 +132,11 @@ Machine::Machine(const gk::Target& target) {
   Triple triple(kTriple);
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Strict;
-  machine_.reset(TargetRegistry::lookupTarget(triple, error)
-                     ->createTargetMachine(triple, "x86-64", "+" + join(target.features, ",+"),
-                                           options, Reloc::PIC_, CodeModel::Small,
-                                           CodeGenOptLevel::Default));
+  machine_.reset(
+      TargetRegistry::lookupTarget(triple, error)
+          ->createTargetMachine(triple, "x86-64", "+" + join(target.features, ",+"), options,
+                                Reloc::PIC_, CodeModel::Small,
+                                hasty ? CodeGenOptLevel::None : CodeGenOptLevel::Default));
 }
 
 Machine::~Machine() = default;
@@ -160,13 +162,7 @@ void Machine::optimize(Module& module) {
 }
 
 std::string Machine::emit(Module& module, bool assembly) {
-  SmallString<0> bytes;
-  raw_svector_ostream out(bytes);
-  legacy::PassManager passes;
-  machine_->addPassesToEmitFile(
-      passes, out, nullptr, assembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
-  passes.run(module);
-  return bytes.str().str();
+  return emitFile(*machine_, module, assembly);
 }
 
 }  // namespace ingot::codegen::cpu

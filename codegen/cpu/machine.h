@@ -22,7 +22,8 @@ void assumeCores(gk::Target& target, int64_t cores);
 
 class Machine {
  public:
-  explicit Machine(const gk::Target& target);
+  /*! \param hasty Compiles several times as quickly, to slower code. */
+  explicit Machine(const gk::Target& target, bool hasty = false);
   ~Machine();
 
   /*! \brief Tidies final vector code. Nothing is vectorised, unrolled or reassociated. */

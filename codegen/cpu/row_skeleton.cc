@@ -88,7 +88,7 @@ class RowSkeleton {
   }
 
   void merge(Task& task, size_t sweep, ArrayRef<SharedArray> partials) {
-    Reductions reductions(task, sweeps_[sweep].reductions);
+    Reductions reductions(task.eval, sweeps_[sweep].reductions);
     SmallVector<std::pair<NodeId, SharedArray>> results;
     for (size_t i = 0; i < reductions.size(); ++i) {
       results.emplace_back(reductions.anchor(i), nest_.share(reductions[i].type(), rows_));

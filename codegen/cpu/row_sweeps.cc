@@ -133,25 +133,21 @@ void RowSweeps::prepareRowValues(const gk::Sweep& sweep, Span rows, RowValues& k
 }
 
 Values RowSweeps::sweepRow(size_t sweep) {
-  return overBlocks(Reductions(task_, sweeps_[sweep].reductions),
+  return overBlocks(Reductions(task_.eval, sweeps_[sweep].reductions),
                     [&](Value block) { return sweepBlock(sweep, block); });
 }
 
 Values RowSweeps::overBlocks(const Reductions& reductions, function_ref<Values(Value)> total) {
   if (blocks_.count() == 1) return total(b_.index(0));
-  Values wide = b_.loop(b_.index(0), task_.eval.index(blocks_.count()), 1, reductions.startWide(0),
-                        [&](Value block, ValueRange carried) {
-                          Values part = total(block);
-                          return reductions.map([&](size_t i, const Reducer& r) {
-                            return r.combine(carried[i], r.widen(part[i]));
-                          });
-                        });
-  return reductions.map([&](size_t i, const Reducer& r) { return r.narrow(wide[i]); });
+  Values wide = b_.loop(
+      b_.index(0), task_.eval.index(blocks_.count()), 1, reductions.startWide(0),
+      [&](Value block, ValueRange carried) { return reductions.addWide(carried, total(block)); });
+  return reductions.narrow(wide);
 }
 
 Values RowSweeps::sweepBlock(size_t sweep, Value block) {
   Span units = pieceOf(task_, block, blocks_.unitsPerBlock, blocks_.units);
-  Reductions reductions(task_, sweeps_[sweep].reductions);
+  Reductions reductions(task_.eval, sweeps_[sweep].reductions);
   Stores stores(task_, sweeps_[sweep].stores, /*mayStream=*/true);
   auto step = [&](ValueRange accumulators) {
     exchangeKept(sweep);

@@ -4,9 +4,9 @@
  */
 #pragma once
 
+#include "codegen/common/reductions.h"
 #include "codegen/cpu/cross_reductions.h"
 #include "codegen/cpu/loops.h"
-#include "codegen/cpu/reductions.h"
 
 namespace ingot::codegen::cpu {
 

@@ -10,16 +10,8 @@
 #include "runtime/abi.h"
 
 namespace ingot::codegen::cpu {
-namespace {
 
 using namespace mlir;
-
-/*! \brief Whether the result goes over an input that the kernel has just brought into the cache. */
-bool replacesOperand(gk::KernelOp kernel, unsigned result) {
-  return llvm::is_contained(kernel.getOperands(), gk::overwrittenInput(kernel.getResult(result)));
-}
-
-}  // namespace
 
 Stores::Stores(Task& task, bool mayStream)
     : Stores(task, llvm::to_vector(llvm::make_pointer_range(task.space.stores)), mayStream) {}
@@ -49,8 +41,9 @@ Stores::Stores(Task& task, ArrayRef<const gk::Store*> stores, bool mayStream)
 
 bool Stores::streams(const gk::Store& store) const {
   int64_t bytes = task_.schedule.lanes * gk::bytesOf(gk::elementOf(store.value));
+  // A result that goes over an operand finds its lines in the cache already.
   return task_.schedule.stream && bytes >= abi::kAlignment &&
-         !replacesOperand(task_.kernel, store.result);
+         !gk::overwrittenOperand(task_.kernel, store.result);
 }
 
 bool Stores::needsAligning() const {

@@ -9,7 +9,7 @@
 #include "codegen/cpu/tiny_rows.h"
 
 #include "codegen/common/elements.h"
-#include "codegen/cpu/reductions.h"
+#include "codegen/common/reductions.h"
 #include "codegen/cpu/stores.h"
 #include "dialects/kernel/sweeps.h"
 
@@ -34,7 +34,7 @@ void makeSweep(Task& task, const gk::Sweep& sweep) {
   Ir& b = task.b;
   Evaluator& eval = task.eval;
   unsigned along = task.space.dims.size() - 1;
-  Reductions reductions(task, sweep.reductions);
+  Reductions reductions(task.eval, sweep.reductions);
   Values totals = reductions.start(task.schedule.lanes);
   SmallVector<Values> stored(sweep.stores.size());
   for (int64_t column = 0; column < task.space.dims[along].extent.constantPart(); ++column) {

@@ -39,6 +39,10 @@ mlir::Value atan2(mlir::ImplicitLocOpBuilder& b, mlir::Value y, mlir::Value x);
 mlir::Value erf(mlir::ImplicitLocOpBuilder& b, mlir::Value x);
 mlir::Value erfc(mlir::ImplicitLocOpBuilder& b, mlir::Value x);
 
+/// For f32 on a GPU, whose special-function units are within 2 ulp of 2^x and of 1 / sqrt(x).
+mlir::Value expOnGpu(mlir::ImplicitLocOpBuilder& b, mlir::Value x);
+mlir::Value rsqrtOnGpu(mlir::ImplicitLocOpBuilder& b, mlir::Value x);
+
 /// The exact remainder of x / y, with the sign of x.
 mlir::Value fmod(mlir::ImplicitLocOpBuilder& b, mlir::Value x, mlir::Value y);
 

@@ -133,7 +133,7 @@ class Reporter {
     for (auto attribute : op.getSchedulesAttr().getAsRange<gk::ScheduleAttr>()) {
       gk::Schedule schedule = gk::Schedule::from(attribute);
       member.schedules.push_back({stringifySkeleton(schedule.skeleton).str(), schedule.lanes,
-                                  schedule.grain, schedule.split, schedule.stream});
+                                  schedule.grain, schedule.split, schedule.stream, schedule.team});
     }
     return member;
   }

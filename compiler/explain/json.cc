@@ -136,6 +136,7 @@ class Writer {
       field("grain", schedule.grain);
       field("split", schedule.split);
       field("stream", schedule.stream);
+      field("team", schedule.team);
     });
   }
 

@@ -48,6 +48,7 @@ struct Schedule {
   int64_t grain = 0;
   bool split = false;
   bool stream = false;
+  int64_t team = 0;
 };
 
 /*! \brief One fused body. Its edges, reads and writes give ops as positions in `ops`. */

@@ -75,10 +75,11 @@ std::string describe(const Tensor& tensor) {
 }
 
 std::string describe(const Schedule& schedule) {
-  return formatv("{0}, {1}, grain {2}{3}{4}", schedule.skeleton,
-                 counted(schedule.lanes, "lane", "lanes"), schedule.grain,
-                 schedule.split ? ", split reduction" : "",
-                 schedule.stream ? ", streaming stores" : "");
+  if (schedule.skeleton == "library") return schedule.skeleton;
+  return formatv(
+      "{0}, {1}, grain {2}{3}{4}{5}", schedule.skeleton, counted(schedule.lanes, "lane", "lanes"),
+      schedule.grain, schedule.team > 0 ? ", teams of " + std::to_string(schedule.team) : "",
+      schedule.split ? ", split reduction" : "", schedule.stream ? ", streaming stores" : "");
 }
 
 class Printer {

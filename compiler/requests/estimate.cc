@@ -8,7 +8,7 @@
 #include "compiler/requests/document.h"
 #include "compiler/requests/requests.h"
 #include "compiler/target.h"
-#include "passes/estimate/models.h"
+#include "dialects/kernel/grid.h"
 #include "passes/estimate/scheduler.h"
 
 namespace ingot::requests {
@@ -44,7 +44,7 @@ llvm::Expected<std::vector<passes::Estimate>> priceKernels(const Json& descripti
 
 /*! \brief How many blocks or tasks run at once. */
 double capacityOf(const gk::Target& target) {
-  int64_t each = target.isGpu() ? target.threadsPerCore / passes::kBlockThreads : 1;
+  int64_t each = target.isGpu() ? target.threadsPerCore / gk::kBlockThreads : 1;
   return static_cast<double>(target.cores * std::max<int64_t>(each, 1));
 }
 

@@ -78,6 +78,11 @@ std::optional<LaneAccess> analyzeLanes(const Space& space, const Expr& offset, u
   return Analyzer{space, dim, alignment}.of(offset);
 }
 
+int64_t alignmentOf(const Space& space, const Expr& offset, unsigned dim, int64_t lanes) {
+  while (lanes > 1 && !Analyzer{space, dim, lanes}.startsAligned(offset)) lanes /= 2;
+  return lanes;
+}
+
 std::optional<LaneWindow> findWindow(const Space& space, const Node& load, unsigned dim,
                                      int64_t lanes) {
   if (load.guard != 1 || isComplex(elementOf(load.value)) || bytesOf(load.element()) != 4)

@@ -30,6 +30,10 @@ struct LaneAccess {
 std::optional<LaneAccess> analyzeLanes(const Space& space, const Expr& offset, unsigned dim,
                                        int64_t alignment = 1);
 
+/*! \brief The largest power of two, up to `lanes`, that divides an offset in each vector's first
+ * lane. */
+int64_t alignmentOf(const Space& space, const Expr& offset, unsigned dim, int64_t lanes);
+
 /*! \brief An offset that stays from `floor` to `floor + span`, as the first of some lanes has it.
  */
 struct LaneWindow {

@@ -4,6 +4,7 @@
  */
 #include "dialects/kernel/form.h"
 
+#include "dialects/kernel/launch.h"
 #include "dialects/kernel/transposition.h"
 
 namespace ingot::gk {
@@ -55,6 +56,8 @@ class FormWriter {
 
   void store(const Store& store) {
     number(store.result);
+    auto kernel = Value(store.value).getParentRegion()->getParentOfType<KernelOp>();
+    number(kernel ? overwrittenOperand(kernel, store.result).value_or(UINT_MAX) : 0);
     number(store.perRow ? 1 : 0);
     identity(elementOf(store.value));
     numbers(store.parts);
@@ -88,6 +91,11 @@ std::vector<const void*> structureOf(KernelOp kernel) {
           reinterpret_cast<const void*>(positions[operand]));  // NOLINT(performance-no-int-to-ptr)
     }
     define(op.getResults());
+  }
+  for (unsigned result = 0; result < kernel.getNumResults(); ++result) {
+    std::optional<unsigned> operand = overwrittenOperand(kernel, result);
+    size_t position = operand ? positions[kernel.getBody()->getArgument(*operand)] : 0;
+    key.push_back(reinterpret_cast<const void*>(position));  // NOLINT(performance-no-int-to-ptr)
   }
   return key;
 }

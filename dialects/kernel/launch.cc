@@ -83,6 +83,33 @@ Value overwrittenInput(Value value) {
   return {};
 }
 
+std::optional<unsigned> overwrittenOperand(KernelOp kernel, unsigned result) {
+  Value input = overwrittenInput(kernel.getResult(result));
+  if (!input) return std::nullopt;
+  for (OpOperand& operand : kernel->getOpOperands()) {
+    if (operand.get() == input) return operand.getOperandNumber();
+  }
+  return std::nullopt;
+}
+
+SmallVector<std::string> symbolsOf(KernelOp kernel) {
+  llvm::SetVector<StringRef> names;
+  AttrTypeWalker walker;
+  walker.addWalk([&](SizesAttr sizes) {
+    for (const Expr& size : sizes.getValues()) {
+      size.walk([&](const AtomData& atom) {
+        if (atom.kind == AtomData::Kind::kSymbol) names.insert(atom.name);
+      });
+    }
+  });
+  for (Type type : kernel.getOperandTypes()) walker.walk(type);
+  for (Operation& op : *kernel.getBody()) {
+    walker.walk(op.getAttrDictionary());
+    for (Type type : op.getResultTypes()) walker.walk(type);
+  }
+  return SmallVector<std::string>(names.begin(), names.end());
+}
+
 Expr sumOf(ArrayRef<Expr> sizes) {
   if (sizes.size() < 2) return sizes.empty() ? Expr() : sizes.front();
   size_t half = sizes.size() / 2;

@@ -28,6 +28,12 @@ std::vector<Launch> launchesOf(mlir::func::FuncOp graph);
 /*! \brief The input of the graph that a value is returned over, or null. */
 mlir::Value overwrittenInput(mlir::Value value);
 
+/*! \brief The position of the kernel's operand that a result is stored over, if any. */
+std::optional<unsigned> overwrittenOperand(KernelOp kernel, unsigned result);
+
+/*! \brief The named sizes that a kernel's code may need. A graph can have thousands of others. */
+llvm::SmallVector<std::string> symbolsOf(KernelOp kernel);
+
 /*! \brief Adds up many sizes, in less time than adding them one by one takes. */
 Expr sumOf(llvm::ArrayRef<Expr> sizes);
 

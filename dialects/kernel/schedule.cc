@@ -30,11 +30,12 @@ constexpr int64_t kMaxInnerElements = 4096;
 }  // namespace
 
 Schedule Schedule::from(ScheduleAttr attr) {
-  return {attr.getSkeleton(), attr.getLanes(), attr.getGrain(), attr.getSplit(), attr.getStream()};
+  return {attr.getSkeleton(), attr.getLanes(),  attr.getGrain(),
+          attr.getSplit(),    attr.getStream(), attr.getTeam()};
 }
 
 ScheduleAttr Schedule::toAttr(MLIRContext* context) const {
-  return ScheduleAttr::get(context, skeleton, lanes, grain, split, stream);
+  return ScheduleAttr::get(context, skeleton, lanes, grain, split, stream, team);
 }
 
 SmallVector<Skeleton, 2> skeletonsFor(const Space& space) {

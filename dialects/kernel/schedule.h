@@ -22,6 +22,7 @@ struct Schedule {
   int64_t grain = 16384;
   bool split = false;
   bool stream = false;
+  int64_t team = 0;
 
   static Schedule from(ScheduleAttr attr);
   ScheduleAttr toAttr(mlir::MLIRContext* context) const;

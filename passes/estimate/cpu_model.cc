@@ -204,7 +204,8 @@ Demand demandOnCpu(const Profile& profile, const Schedule& schedule, const Targe
     case Skeleton::Row:
     case Skeleton::RowColumn: priceRow(nest); break;
     case Skeleton::Column: priceColumn(nest); break;
-    case Skeleton::Contraction: priceContraction(nest); break;
+    case Skeleton::Contraction:
+    case Skeleton::Library: priceContraction(nest); break;
     case Skeleton::Scan: priceScan(nest); break;
     case Skeleton::Scatter: priceScatter(nest); break;
       // clang-format on

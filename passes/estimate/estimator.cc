@@ -30,6 +30,7 @@ double phaseMicros(const Demand::Phase& phase, const gk::Target& target) {
 Demand& Demand::operator+=(const Demand& other) {
   tasks += other.tasks;
   nests += other.nests;
+  residentTasks = std::min(residentTasks, other.residentTasks);
   phases.resize(std::max(phases.size(), other.phases.size()));
   for (auto [phase, more] : llvm::zip(phases, other.phases)) {
     phase.micros += more.micros;

@@ -26,6 +26,7 @@ struct Demand {
 
   double tasks = 0;  //!< In the busiest phase. On a GPU, a task is a thread block.
   double nests = 0;
+  double residentTasks = INFINITY;  //!< The fewest that a multiprocessor of a GPU holds at once.
   llvm::SmallVector<Phase, 2> phases;
 
   Demand& operator+=(const Demand& other);

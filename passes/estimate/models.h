@@ -13,7 +13,6 @@ Demand demandOf(const Profile& profile, const gk::Schedule& schedule, const gk::
 Demand demandOnCpu(const Profile& profile, const gk::Schedule& schedule, const gk::Target& target);
 Demand demandOnGpu(const Profile& profile, const gk::Schedule& schedule, const gk::Target& target);
 
-/*! \brief On a GPU, `lanes` counts the neighbours that a thread loads at once. */
-inline constexpr int64_t kBlockThreads = 256;
+llvm::SmallVector<gk::Schedule> proposeForGpu(const Profile& profile, const gk::Target& target);
 
 }  // namespace ingot::passes

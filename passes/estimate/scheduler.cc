@@ -84,24 +84,11 @@ Schedule fitToCpu(const Profile& profile, Skeleton skeleton, bool stream, const 
   return schedule;
 }
 
-/*! \brief A thread loads up to 16 bytes at once, and a block takes `rounds` of such loads. */
-Schedule fitToGpu(const Profile& profile, Skeleton skeleton, int64_t rounds) {
-  int64_t widest = 2;
-  for (const Node& node : profile.space.nodes) {
-    if (node.kind == Node::Kind::kLoad && node.variesAlong(profile.inner))
-      widest = std::max(widest, bytesOf(node.element()));
-  }
-  for (const Store& store : profile.space.stores) {
-    if (!store.perRow) widest = std::max(widest, bytesOf(partOf(elementOf(store.value))));
-  }
-  return {
-      .skeleton = skeleton, .lanes = 16 / widest, .grain = kBlockThreads * rounds * 16 / widest};
-}
-
-SmallVector<Schedule> propose(const Profile& profile, const Target& target) {
+SmallVector<Schedule> proposeForCpu(const Profile& profile, const Target& target) {
   SmallVector<Schedule> schedules;
-  auto add = [&](const Schedule& whole, Schedule split) {
+  auto add = [&](const Schedule& whole) {
     schedules.push_back(whole);
+    Schedule split = whole;
     split.split = true;
     // A row that fits a task leaves nothing to split.
     bool isLong = profile.length > static_cast<double>(split.grain);
@@ -112,16 +99,11 @@ SmallVector<Schedule> propose(const Profile& profile, const Target& target) {
   bool large =
       profile.isDynamic || profile.wholeBytes >= static_cast<double>(target.streamingBytes);
   for (Skeleton skeleton : skeletonsFor(profile.space)) {
-    if (target.isGpu()) {
-      // A block's partial results must be little beside what it reads.
-      add(fitToGpu(profile, skeleton, 1), fitToGpu(profile, skeleton, 16));
-      continue;
-    }
     Schedule first = fitToCpu(profile, skeleton, large, target);
-    add(first, first);
+    add(first);
     if (!first.stream || profile.isDynamic) continue;
     Schedule cached = fitToCpu(profile, skeleton, /*stream=*/false, target);
-    add(cached, cached);
+    add(cached);
   }
   return schedules;
 }
@@ -135,7 +117,8 @@ Estimate chooseSchedules(ArrayRef<Space> spaces, const Target& target) {
     Schedule best;
     Demand demand;
     std::optional<double> least;
-    for (const Schedule& schedule : propose(profile, target)) {
+    for (const Schedule& schedule :
+         (target.isGpu() ? proposeForGpu : proposeForCpu)(profile, target)) {
       Demand asked = demandOf(profile, schedule, target);
       double micros = launchMicros(asked, target) * (schedule.split ? kSplitMargin : 1) /
                       (schedule.stream ? streamMargin(profile, target) : 1);

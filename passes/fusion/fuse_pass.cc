@@ -31,7 +31,9 @@ struct FusePass : impl::FusePassBase<FusePass> {
       return signalPassFailure();
     }
     for (Operation& op : block.without_terminator()) {
-      if (!isa<gk::GKDialect>(op.getDialect()) || isa<gk::CompositeOp, gk::KernelOp>(op)) {
+      auto kernel = dyn_cast<gk::KernelOp>(op);
+      if (!isa<gk::GKDialect>(op.getDialect()) || isa<gk::CompositeOp>(op) ||
+          (kernel && !kernel.getRoutine())) {
         op.emitOpError("is not a primitive, and cannot be fused");
         return signalPassFailure();
       }
@@ -46,7 +48,9 @@ struct FusePass : impl::FusePassBase<FusePass> {
     IRMapping results;
     DenseMap<Operation*, Id> origins;
     for (Id id : groups.all()) {
-      gk::KernelOp kernel = outlineKernel(builder, groups.body(id), results);
+      gk::KernelOp call = groups.libraryCall(id);
+      gk::KernelOp kernel = call ? cast<gk::KernelOp>(builder.clone(*call, results))
+                                 : outlineKernel(builder, groups.body(id), results);
       if (!explain) continue;
       origins[kernel] = id;
       SmallVector<Attribute> reasons;

@@ -37,6 +37,10 @@ class Groups {
   Id find(Id id);
   const Dag& dag() const { return dag_; }
   bool isEmpty(Id id) const { return groups_[id].ops.empty(); }
+  /*! \brief The call of a library that is the group's only op, or null. */
+  gk::KernelOp libraryCall(Id id) const {
+    return isEmpty(id) ? nullptr : llvm::dyn_cast<gk::KernelOp>(groups_[id].ops.front());
+  }
   /*! \brief A number that changes whenever the group's kernel does. No two groups share one. */
   unsigned version(Id id) const { return groups_[id].version; }
   /*! \brief The size of its code, in plain elementwise ops. */

@@ -36,6 +36,7 @@ class KernelOrder {
       auto reader = dyn_cast<gk::KernelOp>(use.getOwner());
       if (!reader) return true;
       if (reader != writer) return dag_.connect(positions_[reader], positions_[writer]);
+      if (writer.getRoutine()) return false;
       auto spaces = llvm::expectedToStdOptional(gk::buildSpaces(gk::Body::of(writer)));
       return spaces && gk::canOverwrite(*spaces, value.getResultNumber(),
                                         writer.getBody()->getArgument(use.getOperandNumber()));

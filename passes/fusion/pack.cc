@@ -4,6 +4,7 @@
  */
 #include "passes/fusion/pack.h"
 
+#include "dialects/kernel/grid.h"
 #include "dialects/kernel/launch.h"
 
 namespace ingot::passes {
@@ -33,6 +34,9 @@ void Pack::weigh() {
   Member& only = members_.front();
   study(only);
   demand_ = only.demand;
+  // Besides its buffers and sizes: its last block, its partial results and a shared body's extent.
+  words_ = 3 + only.kernel.getNumOperands() + only.kernel.getNumResults();
+  if (target_->isGpu()) words_ += std::ssize(gk::symbolsOf(only.kernel));
   for (Value value : llvm::concat<Value>(only.kernel.getOperands(), only.kernel.getResults())) {
     double bytes = gk::assumedBytes(value.getType());
     traffic_ += bytes;
@@ -43,12 +47,31 @@ void Pack::weigh() {
   }
 }
 
+std::optional<StringRef> Pack::objectionOnGpu(const Pack& other) const {
+  auto isCall = [](const Pack& pack) {
+    return gk::KernelOp(pack.members_.front().kernel).getRoutine().has_value();
+  };
+  if (isCall(*this) || isCall(other)) return "a vendor library makes a launch of its own";
+  if (words_ + other.words_ >= gk::kMaxLaunchWords) return "one launch takes no more parameters";
+  // Every block of a launch is given the registers and the shared memory of its greediest member.
+  double resident = std::min(demand_.residentTasks, other.demand_.residentTasks);
+  for (const Demand* demand : {&demand_, &other.demand_}) {
+    if (2 * resident <= demand->residentTasks &&
+        demand->tasks > 2 * resident * static_cast<double>(target_->cores)) {
+      return "the registers or the shared memory of one would leave the other too few blocks";
+    }
+  }
+  return std::nullopt;
+}
+
 // One launch always saves a start, and fills the threads that a member leaves idle. What it can
 // cost is the cache: on its own, a kernel is followed by the one that reads its result. Refusing
 // then also keeps the large temporaries of many branches from being alive at once.
-bool Pack::absorb(Pack& other) {
+std::optional<StringRef> Pack::absorb(Pack& other) {
   weigh();
   other.weigh();
+  if (std::optional<StringRef> objection = target_->isGpu() ? objectionOnGpu(other) : std::nullopt)
+    return objection;
   Demand both = demand_;
   both += other.demand_;
   auto cache = static_cast<double>(target_->streamingBytes);
@@ -58,13 +81,15 @@ bool Pack::absorb(Pack& other) {
     double saved = launchMicros(demand_, *target_) + launchMicros(other.demand_, *target_) -
                    launchMicros(both, *target_);
     double lost = (copyMicros(spilled, *target_) - copyMicros(0, *target_)) / 2;
-    if (lost > std::max(saved, target_->wakeMicros)) return false;
+    if (lost > std::max(saved, target_->wakeMicros))
+      return "in one launch they would push out of the cache what later kernels read";
   }
   llvm::move(other.members_, std::back_inserter(members_));
   demand_ = both;
   traffic_ += other.traffic_;
   temporaries_ += other.temporaries_;
-  return true;
+  words_ += other.words_;
+  return std::nullopt;
 }
 
 void Pack::shareCode(ArrayRef<Member*> alike, SharedCode& code) const {

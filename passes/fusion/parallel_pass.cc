@@ -44,8 +44,10 @@ class Packer {
 
     Pack own(kernel, target_);
     size_t position = earliest;
-    while (position < packs_.size() && !packs_[position].absorb(own)) {
-      reason = "in one launch they would push out of the cache what later kernels read";
+    while (position < packs_.size()) {
+      std::optional<StringRef> objection = packs_[position].absorb(own);
+      if (!objection) break;
+      reason = *objection;
       ++position;
       if (position == earliest + kLaunchesTried) position = std::max(position, packs_.size() - 1);
     }

@@ -4,6 +4,7 @@
  */
 #include "passes/fusion/pricer.h"
 
+#include "dialects/kernel/holding.h"
 #include "dialects/kernel/launch.h"
 #include "passes/estimate/scheduler.h"
 
@@ -59,6 +60,10 @@ bool Pricer::afford(int64_t weight) {
 }
 
 llvm::Expected<Pricer::Merge> Pricer::merging(Id a, Id b) {
+  if (groups_.libraryCall(a) || groups_.libraryCall(b)) {
+    return refuse(
+        "a vendor library runs the product, and can take in no more than a bias or a sum");
+  }
   int64_t weight = groups_.weight(a) + groups_.weight(b);
   if (weight > gk::kMaxKernelOps) return refuse("the kernel would grow too large");
   if (isSpoke(a, b) || isSpoke(b, a)) {
@@ -109,7 +114,8 @@ bool Pricer::canRecompute(const Recipe& recipe) const {
     if (groups_.owner(source) && isHeldWider(source)) return false;
   }
   return llvm::all_of(groups_.consumers(recipe.value), [&](Id reader) {
-    return groups_.weight(reader) + recipe.weight <= gk::kMaxKernelOps;
+    return !groups_.libraryCall(reader) &&
+           groups_.weight(reader) + recipe.weight <= gk::kMaxKernelOps;
   });
 }
 
@@ -136,6 +142,9 @@ llvm::Expected<double> Pricer::micros(gk::Body body, int64_t weight) {
   if (weight > 0) body.maxNodes = 8 * weight + 512;
   llvm::Expected<SmallVector<gk::Space, 1>> spaces = gk::buildSpaces(body);
   if (!spaces) return spaces.takeError();
+  if (target_.isGpu() && !gk::fitsBlock(spaces->front())) {
+    return refuse("a row and the sums across the rows are not known to fit in a block's registers");
+  }
   double total = chooseSchedules(*spaces, target_).micros;
   for (auto [result, value] : llvm::enumerate(body.stored)) {
     Value input = overwrites_.lookup(value);

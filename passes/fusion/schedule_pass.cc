@@ -44,6 +44,11 @@ struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
       }
       bool feedsKernel = llvm::any_of(kernel->getUsers(), llvm::IsaPred<gk::KernelOp>);
       Estimate estimate = chooseSchedules(*spaces, feedsKernel ? target : crowded);
+      if (kernel.getRoutine()) {
+        estimate.schedules = {{.skeleton = gk::Skeleton::Library, .lanes = 1, .grain = 1}};
+        estimate.micros =
+            launchMicros(demandOf(spaces->front(), estimate.schedules[0], target), target);
+      }
       SmallVector<Attribute> schedules;
       for (const gk::Schedule& schedule : estimate.schedules) {
         schedules.push_back(schedule.toAttr(&getContext()));

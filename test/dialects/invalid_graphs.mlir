@@ -35,7 +35,7 @@ func.func @kernel_body(%x: tensor<4xf32>) {
 
 // -----
 
-// expected-error @+1 {{lanes must be a power of two from 2 to 64, not 12}}
+// expected-error @+1 {{lanes must be a power of two from 1 to 64, not 12}}
 #schedule = #gk.schedule<loop, lanes = 12, grain = 64>
 
 // -----

@@ -165,22 +165,27 @@ Verdict tryHere(FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed) {
 
   if (seed % 4 == 0) targets.back().fusion = Fusion::kNone;
 
+  const char* gpu = std::getenv("INGOT_TEST_TARGET");
+  targets.push_back(
+      {.device = gpu && llvm::StringRef(gpu) == "cuda" ? Device::kCuda : Device::kCudaSim,
+       .fusion = seed % 4 == 1 ? Fusion::kNone : Fusion::kAll});
   Dice dice(seed);
   double telling = 0;
   for (const CompileOptions& options : targets) {
-    std::string cpu = "cpu " + (options.cpu.empty() ? "host" : options.cpu);
-    if (options.fusion == Fusion::kNone) cpu += ", no fusion";
+    std::string target = nameOf(options.device) + (options.cpu.empty() ? "" : " " + options.cpu);
+    if (options.fusion == Fusion::kNone) target += ", no fusion";
     llvm::Expected<runtime::Plan> plan = compile(graph, options);
     if (plan) plan->shareMicros = 0;  // Even the smallest launch is shared among threads.
     runtime::Result<runtime::Model> model =
         plan ? runtime::Model::create(std::move(*plan))
              : runtime::failure(llvm::toString(plan.takeError()));
-    if (!model.ok()) return {.kind = Kind::kNotCompiled, .message = cpu + ": " + model.message()};
+    if (!model.ok())
+      return {.kind = Kind::kNotCompiled, .message = target + ": " + model.message()};
     for (auto [run, sizes, tensors] : llvm::enumerate(runs, inputs)) {
       Verdict verdict = tryCall(graph, *model, options, runtime::viewsOf(tensors), sizes, dice);
       telling += verdict.telling;
       if (verdict.kind == Kind::kPassed) continue;
-      std::string setting = cpu + ", " + kDataNames[(seed + run) % kDataNames.size()] + " data";
+      std::string setting = target + ", " + kDataNames[(seed + run) % kDataNames.size()] + " data";
       for (const std::string& name : model->plan().symbols) {
         setting += ", " + name + " = " + std::to_string(sizes.at(name));
       }

@@ -24,7 +24,8 @@ enum class ExitStatus : uint8_t { kSuccess = 0, kFailure = 1, kBadUsage = 2 };
 struct Options {
   std::string graph;
   CompileOptions compile;
-  int threads = 0;  //!< Zero means every processor.
+  std::optional<Device> target;  //!< As `--target` gave it; `compile.device` is what follows.
+  int threads = 0;               //!< Zero means every processor.
   std::map<std::string, int64_t> dims;
   uint64_t seed = 0;
 
@@ -36,6 +37,7 @@ struct Options {
   // ingot compile, ingot calibrate
   std::string outputFile;
   std::optional<Stage> emit;
+  bool wantsPtx = false;
 
   // ingot check
   std::vector<std::string> paths;

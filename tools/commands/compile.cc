@@ -37,7 +37,7 @@ std::optional<Stage> findStage(std::string_view name) {
   if (name == "gk") return Stage::kGk;
   if (name == "kernels") return Stage::kKernels;
   if (name == "llvm") return Stage::kLlvm;
-  if (name == "asm") return Stage::kAsm;
+  if (name == "asm" || name == "ptx") return Stage::kAsm;
   return std::nullopt;
 }
 

@@ -6,6 +6,7 @@
 
 #include "compiler/import/load.h"
 #include "llvm/Support/BuryPointer.h"
+#include "runtime/artifact.h"
 
 namespace ingot::tools {
 
@@ -38,18 +39,32 @@ Result<runtime::Plan> compileGraph(const Options& options) {
   return std::move(*plan);
 }
 
-Result<runtime::Model> openModel(const Options& options) {
+namespace {
+
+Result<runtime::Plan> openPlan(const Options& options) {
   if (isArtifact(options)) {
     const CompileOptions& asked = options.compile;
     for (auto [flag, given] :
          {std::pair("--cpu", !asked.cpu.empty()), std::pair("--machine", !asked.machine.empty()),
+          std::pair("--gpu", !asked.gpu.empty()), std::pair("--tf32", asked.tf32),
           std::pair("--fusion", asked.fusion != Fusion::kAll)}) {
       if (given)
         return runtime::failure(options.graph, ": is already compiled; ", flag, " cannot apply");
     }
-    return runtime::Model::load(options.graph);
+    Result<runtime::Plan> saved = runtime::loadPlan(options.graph);
+    if (saved.ok() && options.target.value_or(saved->device) != saved->device) {
+      return runtime::failure(options.graph, ": is compiled for ", nameOf(saved->device), ", not ",
+                              nameOf(*options.target));
+    }
+    return saved;
   }
-  Result<runtime::Plan> plan = compileGraph(options);
+  return compileGraph(options);
+}
+
+}  // namespace
+
+Result<runtime::Model> openModel(const Options& options) {
+  Result<runtime::Plan> plan = openPlan(options);
   if (!plan.ok()) return plan.status();
   Result<runtime::Model> model = runtime::Model::create(std::move(*plan));
   if (!model.ok()) return blame(options.graph, model.message());

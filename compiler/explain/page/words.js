@@ -60,8 +60,10 @@ const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count =
 const typeOf = (tensor) => visible(`${tensor.dtype}[${tensor.shape.join(", ")}]`);
 const describeTensor = (tensor) => `${visible(tensor.name)}: ${typeOf(tensor)}`;
 
-function describeSchedule({skeleton, lanes, grain, split, stream}) {
+function describeSchedule({skeleton, lanes, grain, split, stream, team}) {
+  if (skeleton === "library") return skeleton;
   const parts = [skeleton, counted(lanes, "lane"), `grain ${grain}`];
+  if (team) parts.push(`teams of ${team}`);
   return [...parts, split && "split reduction", stream && "streaming stores"].filter(Boolean).join(
       ", ");
 }

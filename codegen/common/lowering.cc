@@ -1,9 +1,11 @@
 /*!
  * \file lowering.cc
- * \brief Lowers emitted kernels to LLVM IR.
+ * \brief Lowers emitted kernels to LLVM IR, and has LLVM compile that.
  */
-#include "codegen/cpu/lowering.h"
+#include "codegen/common/lowering.h"
 
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/Target/TargetMachine.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
@@ -17,7 +19,7 @@
 #include "mlir/Target/LLVMIR/Export.h"
 #include "mlir/Transforms/DialectConversion.h"
 
-namespace ingot::codegen::cpu {
+namespace ingot::codegen {
 
 using namespace mlir;
 
@@ -28,7 +30,8 @@ void loadDialects(MLIRContext* context) {
                        mlir::math::MathDialect, scf::SCFDialect, vector::VectorDialect>();
 }
 
-std::unique_ptr<llvm::Module> lowerToLlvm(ModuleOp module, llvm::LLVMContext& context) {
+std::unique_ptr<llvm::Module> lowerToLlvm(ModuleOp module, llvm::LLVMContext& context,
+                                          AddPatterns addPatterns) {
   LLVMTypeConverter converter(module.getContext());
   RewritePatternSet patterns(module.getContext());
   populateSCFToControlFlowConversionPatterns(patterns);
@@ -37,7 +40,10 @@ std::unique_ptr<llvm::Module> lowerToLlvm(ModuleOp module, llvm::LLVMContext& co
   populateMathToLLVMConversionPatterns(converter, patterns);
   populateVectorToLLVMConversionPatterns(converter, patterns);
 
+  if (addPatterns) addPatterns(converter, patterns);
+
   LLVMConversionTarget target(*module.getContext());
+  target.addLegalDialect("nvvm");
   target.addLegalOp<ModuleOp>();
   ConversionConfig config;
   config.allowPatternRollback = false;
@@ -46,4 +52,15 @@ std::unique_ptr<llvm::Module> lowerToLlvm(ModuleOp module, llvm::LLVMContext& co
   return translateModuleToLLVMIR(module, context, "ingot", /*disableVerification=*/true);
 }
 
-}  // namespace ingot::codegen::cpu
+std::string emitFile(llvm::TargetMachine& machine, llvm::Module& module, bool assembly) {
+  using llvm::CodeGenFileType;
+  SmallString<0> bytes;
+  llvm::raw_svector_ostream out(bytes);
+  llvm::legacy::PassManager passes;
+  machine.addPassesToEmitFile(
+      passes, out, nullptr, assembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
+  passes.run(module);
+  return bytes.str().str();
+}
+
+}  // namespace ingot::codegen

@@ -1,0 +1,32 @@
+/*!
+ * \file absent.cc
+ * \brief Stands in for what this build had no headers for, and says so.
+ */
+#include "runtime/gpu/device.h"
+
+#if INGOT_HAS_CUDA
+#include "runtime/cuda/libraries.h"
+#endif
+
+namespace ingot::runtime {
+
+#if !INGOT_HAS_CUDA
+
+Result<int> gpu::findCapability() {
+  return failure("this build of Ingot cannot run on a GPU: it was made without the CUDA toolkit; ",
+                 "the target cuda-sim needs none");
+}
+
+Result<std::unique_ptr<gpu::Device>> gpu::openCuda(const Plan&) {
+  return findCapability().status();
+}
+
+#elif !INGOT_HAS_CUDNN
+
+Result<std::unique_ptr<cuda::Library>> cuda::openCudnn(bool) {
+  return failure("a convolution needs cuDNN, and this build of Ingot was made without its headers");
+}
+
+#endif
+
+}  // namespace ingot::runtime

@@ -1,0 +1,35 @@
+/*!
+ * \file module.h
+ * \brief A plan's PTX, assembled by the driver for its GPU.
+ */
+#pragma once
+
+#include <unordered_map>
+
+#include "runtime/cuda/driver.h"
+#include "runtime/gpu/device.h"
+
+namespace ingot::runtime::cuda {
+
+class Module : public gpu::Device {
+ public:
+  Module(const Plan& plan, const Gpu& gpu) : plan(plan), gpu(gpu) {}
+  ~Module() override;
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+
+  Status load();
+  CUfunction functionOf(const Grid& grid) const { return functions_.find(&grid)->second; }
+
+  Result<uint64_t> identify(gpu::Stream stream) override;
+  Result<std::unique_ptr<gpu::Queue>> openQueue(gpu::Stream stream) override;  // In queue.cc.
+
+  const Plan& plan;
+  const Gpu gpu;
+
+ private:
+  CUmodule module_ = nullptr;
+  std::unordered_map<const Grid*, CUfunction> functions_;
+};
+
+}  // namespace ingot::runtime::cuda

@@ -1,0 +1,70 @@
+/*!
+ * \file program.cc
+ * \brief A plan loaded on a GPU, and its calls.
+ */
+#include "runtime/gpu/program.h"
+
+namespace ingot::runtime::gpu {
+
+Result<std::unique_ptr<Program>> Program::load(const Plan& plan) {
+  Result<std::unique_ptr<Device>> device =
+      plan.device == DeviceKind::kCuda ? openCuda(plan) : openSimulator(plan);
+  if (!device.ok()) return device.status();
+  return std::unique_ptr<Program>(new Program(plan, std::move(*device)));
+}
+
+Result<StreamState*> Program::stateOf(Stream stream) {
+  Result<uint64_t> id = device_->identify(stream);
+  if (!id.ok()) return id.status();
+  {
+    std::shared_lock lock(mutex_);
+    if (auto found = streams_.find(*id); found != streams_.end()) return &found->second;
+  }
+  std::scoped_lock lock(mutex_);
+  if (auto found = streams_.find(*id); found != streams_.end()) return &found->second;
+  Result<std::unique_ptr<Queue>> queue = device_->openQueue(stream);
+  if (!queue.ok()) return queue.status();
+  return &streams_.try_emplace(*id, plan_, std::move(*queue)).first->second;
+}
+
+Status Program::enqueue(std::span<const TensorView> inputs, std::span<const TensorView> outputs,
+                        Stream stream, std::optional<size_t> launch) {
+  Result<StreamState*> state = stateOf(stream);
+  if (!state.ok()) return state.status();
+  std::scoped_lock lock((*state)->mutex);
+  if (Status earlier = (*state)->takeError(); !earlier.ok())
+    return failure("an earlier call failed: ", earlier.message());
+  return (*state)->enqueue(inputs, outputs, launch);
+}
+
+Status Program::wait(Stream stream) {
+  Result<StreamState*> state = stateOf(stream);
+  if (!state.ok()) return state.status();
+  if (Status waited = (*state)->queue().wait(); !waited.ok()) return waited;
+  std::scoped_lock lock((*state)->mutex);
+  return (*state)->takeError();
+}
+
+Status Program::runFromHost(const Frame& frame, std::optional<size_t> launch) {
+  Result<StreamState*> state = stateOf(nullptr);
+  if (!state.ok()) return state.status();
+  std::scoped_lock lock((*state)->mutex);
+  Status queued = (*state)->enqueueCopies(frame, launch);
+  // Even after a failure, no copy may outlast the host's buffers.
+  Status waited = (*state)->queue().wait();
+  Status flagged = (*state)->takeError();
+  return !queued.ok() ? queued : !waited.ok() ? waited : flagged;
+}
+
+Result<DeviceMemory> Program::allocate(int64_t bytes, Stream stream) {
+  Result<StreamState*> state = stateOf(stream);
+  if (!state.ok()) return state.status();
+  return bytes == 0 ? DeviceMemory() : gpu::allocate((*state)->queue(), bytes);
+}
+
+Status Program::copy(void* to, const void* from, int64_t bytes, Stream stream) {
+  Result<StreamState*> state = stateOf(stream);
+  return state.ok() && bytes > 0 ? (*state)->queue().copy(to, from, bytes) : state.status();
+}
+
+}  // namespace ingot::runtime::gpu
