@@ -7,12 +7,15 @@
  */
 #include "benchmarks/corpus.h"
 #include "runtime/thread_pool.h"
-#include "tools/measure/workload.h"
+#include "tools/measure/device_workload.h"
 
 namespace ingot {
 namespace {
 
-constexpr int64_t kMinBytes = 16'000'000;
+/*! \brief The least that a graph must move to be bound by memory. A GPU's cache is the larger. */
+int64_t minBytes(const CompileOptions& options) {
+  return options.device == Device::kCpu ? 16'000'000 : 64'000'000;
+}
 constexpr double kBudgetMicros = 120e3;
 constexpr size_t kWorstShown = 10;
 
@@ -24,7 +27,7 @@ struct Score {
 };
 
 /*! \brief Whether a graph of primitives is static, has no matrix product and moves enough. */
-bool isMemoryBound(mlir::func::FuncOp graph) {
+bool isMemoryBound(mlir::func::FuncOp graph, int64_t least) {
   if (!graph.getOps<gk::MatMulOp>().empty()) return false;
   gk::Expr bytes;
   for (mlir::Value input : graph.getArguments()) {
@@ -35,7 +38,7 @@ bool isMemoryBound(mlir::func::FuncOp graph) {
     std::optional<unsigned> input = gk::updatedInput(graph, output.getOperandNumber());
     if (!input || updated.insert(*input).second) bytes = bytes + gk::byteCount(output.get());
   }
-  return bytes.asConstant().value_or(0) >= kMinBytes;
+  return bytes.asConstant().value_or(0) >= least;
 }
 
 void print(const Score& score) {
@@ -59,7 +62,8 @@ class Benchmark {
     if (signatureBytes(graph).value_or(0) > maxBytes_) return llvm::Error::success();
     auto primitives = lower(graph, options_, Stage::kGk);
     if (!primitives) return primitives.takeError();
-    if (!isMemoryBound(**primitives) || eligible_++ % every_ != 0) return llvm::Error::success();
+    if (!isMemoryBound(**primitives, minBytes(options_)) || eligible_++ % every_ != 0)
+      return llvm::Error::success();
 
     llvm::Expected<runtime::Model> model = compileModel(graph, options_);
     if (!model) return model.takeError();
@@ -69,7 +73,8 @@ class Benchmark {
     }
     auto work = measure::Workload::create(*model, tensors, arena_, pool_);
     if (!work.ok()) return toError(work.status());
-    runtime::Result<measure::Timing> timing = work->timeCall(kBudgetMicros);
+    runtime::Result<measure::Timing> timing =
+        model->program() ? timeOnDevice(*work, *model) : work->timeCall(kBudgetMicros);
     if (!timing.ok()) return toError(timing.status());
     print(scores_.emplace_back(path, work->traffic().bytesMoved(), model->plan().launches.size(),
                                *timing));
@@ -84,6 +89,12 @@ class Benchmark {
     llvm::outs() << llvm::formatv(
         "\ngeomean {0:f1}% of a copy's speed; graphs: {1}; threads: {2}\n",
         100 * std::exp(logs / scores_.size()), scores_.size(), pool_.threads());
+    std::ranges::sort(hostMicros_);
+    if (!hostMicros_.empty()) {
+      llvm::outs() << llvm::formatv(
+          "a call of one kernel takes the host {0:f2} us at the median, and {1:f2} us at worst\n",
+          hostMicros_[hostMicros_.size() / 2], hostMicros_.back());
+    }
     std::ranges::sort(scores_, {}, [](const Score& score) { return score.timing.shareOfLimit(); });
     llvm::outs() << "\nworst:\n";
     llvm::for_each(llvm::ArrayRef(scores_).take_front(kWorstShown), print);
@@ -91,6 +102,19 @@ class Benchmark {
   }
 
  private:
+  runtime::Result<measure::Timing> timeOnDevice(const measure::Workload& work,
+                                                const runtime::Model& model) {
+    auto device = measure::DeviceWorkload::upload(work, *model.program());
+    if (!device.ok()) return device.status();
+    const std::vector<runtime::Launch>& launches = model.plan().launches;
+    if (launches.size() == 1 && launches.front().grids.size() == 1) {
+      runtime::Result<double> host = device->timeHost();
+      if (!host.ok()) return host.status();
+      hostMicros_.push_back(*host);
+    }
+    return device->time(std::nullopt, work.traffic().bytesMoved(), kBudgetMicros);
+  }
+
   CompileOptions options_;
   runtime::ThreadPool pool_;
   unsigned every_;
@@ -98,19 +122,22 @@ class Benchmark {
   unsigned eligible_ = 0;
   measure::Arena arena_;
   std::vector<Score> scores_;
+  std::vector<double> hostMicros_;  //!< To queue each call of one kernel on a GPU.
 };
 
 }  // namespace
 }  // namespace ingot
 
 int main(int argc, char** argv) {
-  std::optional<ingot::CorpusOptions> options =
-      ingot::parseCorpusOptions(argc, argv, "Times graphs beside a plain copy\n");
+  std::optional<ingot::CorpusOptions> options = ingot::parseCorpusOptions(
+      argc, argv, "Times graphs beside a plain copy\n", /*takesGpu=*/true);
   if (!options) return 2;
   ingot::Benchmark benchmark(*options);
   llvm::outs() << " of copy        MB  Ingot ms   copy ms    GB/s kernels  graph\n";
   bool ok =
       ingot::forEachGraph(options->folders, std::bind_front(&ingot::Benchmark::visit, &benchmark));
-  if (!benchmark.summarize()) return ingot::fail("no graph without a matrix product moves 16 MB");
+  if (!benchmark.summarize())
+    return ingot::fail("no graph without a matrix product moves " +
+                       std::to_string(ingot::minBytes(options->compile) / 1'000'000) + " MB");
   return ok ? 0 : 1;
 }

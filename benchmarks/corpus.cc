@@ -10,12 +10,19 @@
 
 namespace ingot {
 
-std::optional<CorpusOptions> parseCorpusOptions(int argc, char** argv, llvm::StringRef overview) {
+std::optional<CorpusOptions> parseCorpusOptions(int argc, char** argv, llvm::StringRef overview,
+                                                bool takesGpu) {
   namespace cl = llvm::cl;
   cl::OptionCategory own("Benchmark options");
   cl::list<std::string> folders(cl::Positional, cl::OneOrMore, cl::desc("FOLDER..."), cl::cat(own));
   cl::opt<std::string> cpu("cpu", cl::desc("LLVM's name of the processor to compile for"),
                            cl::value_desc("NAME"), cl::cat(own));
+  cl::opt<Device> target("target", cl::desc("Where the code runs; cpu by default"),
+                         cl::values(clEnumValN(Device::kCpu, "cpu", "This processor"),
+                                    clEnumValN(Device::kCuda, "cuda", "The first GPU"),
+                                    clEnumValN(Device::kCudaSim, "cuda-sim", "The simulator")),
+                         cl::cat(own));
+  if (!takesGpu) target.removeArgument();
   cl::opt<std::string> machine("machine", cl::desc("What `ingot calibrate` wrote"),
                                cl::value_desc("FILE"), cl::cat(own));
   cl::opt<unsigned> every("every", cl::desc("Time only every Nth graph"), cl::value_desc("N"),
@@ -27,7 +34,7 @@ std::optional<CorpusOptions> parseCorpusOptions(int argc, char** argv, llvm::Str
   cl::HideUnrelatedOptions(own);
   if (!cl::ParseCommandLineOptions(argc, argv, overview, &llvm::errs())) return std::nullopt;
   return CorpusOptions{{folders.begin(), folders.end()},
-                       {.cpu = cpu, .machine = machine},
+                       {.device = target, .cpu = cpu, .machine = machine},
                        static_cast<int>(threads),
                        std::max<unsigned>(every, 1),
                        int64_t{megabytes} * 1'000'000};

@@ -20,7 +20,8 @@ struct CorpusOptions {
 };
 
 /*! \brief Reads the command line. For bad usage, says why and gives nothing. */
-std::optional<CorpusOptions> parseCorpusOptions(int argc, char** argv, llvm::StringRef overview);
+std::optional<CorpusOptions> parseCorpusOptions(int argc, char** argv, llvm::StringRef overview,
+                                                bool takesGpu = false);
 
 using GraphVisitor = llvm::function_ref<llvm::Error(const std::string& path, mlir::func::FuncOp)>;
 

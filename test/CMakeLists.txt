@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-foreach(folder runtime math dialects passes estimate compiler interpreter random measure)
+foreach(folder runtime math dialects passes estimate compiler interpreter random measure gpu)
   add_subdirectory(${folder})
 endforeach()
 

@@ -15,7 +15,15 @@ config.excludes = ["Inputs", "lit.cfg.py", "lit.site.cfg.py"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 
+# With `--param gpu=cuda`, what runs on the simulator runs on the GPU. Nothing else may see one.
+gpu = lit_config.params.get("gpu", "cuda-sim")
+visible = os.environ.get("CUDA_VISIBLE_DEVICES", "0")
+if os.path.exists(config.ptxas):
+    config.available_features.add("ptxas")
+
 config.substitutions += [
+    ("%on_gpu", f"env INGOT_TEST_TARGET={gpu} CUDA_VISIBLE_DEVICES={visible}"),
+    ("%ptxas", config.ptxas),
     ("%python", str(build / "venv/bin/python")),
     # Debian's PyTorch is for the CPU alone; PyPI's brings gigabytes of CUDA with it.
     ("%torch_python", os.environ.get("INGOT_TORCH_PYTHON", "/usr/bin/python3")),
@@ -25,4 +33,5 @@ config.environment.update(
     PATH=os.pathsep.join([str(build / "bin"), config.llvm_tools_dir, config.environment["PATH"]]),
     PYTHONPATH=str(source / "test/Inputs"),
     PYTHONDONTWRITEBYTECODE="1",
+    CUDA_VISIBLE_DEVICES="",
 )

@@ -37,7 +37,12 @@ llvm::Expected<std::vector<passes::Estimate>> priceKernels(const Json& descripti
   for (gk::KernelOp kernel : (*lowered)->getOps<gk::KernelOp>()) {
     auto spaces = gk::buildSpaces(gk::Body::of(kernel));
     if (!spaces) return spaces.takeError();
-    estimates.push_back(passes::chooseSchedules(*spaces, target));
+    passes::Estimate& estimate = estimates.emplace_back();
+    for (auto [space, attribute] : llvm::zip(*spaces, kernel.getSchedulesAttr())) {
+      estimate.schedules.push_back(gk::Schedule::from(mlir::cast<gk::ScheduleAttr>(attribute)));
+      estimate.demand += passes::demandOf(space, estimate.schedules.back(), target);
+    }
+    estimate.micros = passes::launchMicros(estimate.demand, target);
   }
   return estimates;
 }

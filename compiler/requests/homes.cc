@@ -10,6 +10,7 @@
 #include "passes/expand/passes.h"
 #include "passes/fusion/groups.h"
 #include "passes/fusion/passes.h"
+#include "passes/library/passes.h"
 #include "passes/simplify/passes.h"
 
 namespace ingot::requests {
@@ -146,6 +147,8 @@ llvm::Expected<std::vector<Home>> findHomes(func::FuncOp graph, const json::Grap
     return diagnostic.takeError();
   }
   tracker.markPrimitives();
+  if (target.isGpu() && failed(run(graph, passes::createCallLibrariesPass())))
+    return diagnostic.takeError();
   if (failed(run(graph, passes::createFusePass(target, {.recompute = recompute}),
                  passes::createOrderUpdatesPass()))) {
     return diagnostic.takeError();

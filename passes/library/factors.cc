@@ -75,7 +75,7 @@ Factors asMatrices(MatMulOp product, Type narrow) {
     std::optional<Shape> strides = stridesOf(space, origin);
     if (!strides) {
       // The values came from `narrow`, so they go back to it without rounding.
-      Location loc = product.getLoc();
+      Location loc = value.getLoc();
       origin.tensor = narrow ? createElementwise(builder, loc, ScalarOp::Cast, value, narrow)
                              : createElementwise(builder, loc, ScalarOp::Copy, value);
       operand.set(

@@ -1,6 +1,7 @@
 """Builds graph-kernel JSON together with the values that it must give, and runs `ingot` on it."""
 
 import json
+import os
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 TOLERANCES = {"float16": 2e-3, "float32": 1e-5, "float64": 1e-12}
+TARGET = os.environ.get("INGOT_TEST_TARGET", "cpu")
 RNG = np.random.default_rng(0)
 
 
@@ -153,14 +155,31 @@ class Graph:
         for tensor in self.inputs:
             np.save(folder / "in" / tensor.name, tensor.array)
         places = ["--inputs", folder / "in", "--outputs", folder / "out"]
-        return ingot("run", folder / "graph.json", *places, *flags)
+        return ingot("run", folder / "graph.json", "--target", TARGET, *places, *flags)
 
-    def check(self, *flags, text=None):
-        """Runs the graph, or `text` in its place, and compares every file that it writes."""
+    def _print(self, command, *flags):
+        with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+            json.dump(self.describe(), file)
+            file.flush()
+            result = ingot(command, file.name, *flags)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def compile(self, *flags):
+        return self._print("compile", *flags)
+
+    def explain(self, *flags):
+        return json.loads(self._print("explain", "--json", *flags))
+
+    def outputs_of(self, *flags, text=None):
+        """Runs the graph, or `text` in its place, and gives the files that it writes."""
         with tempfile.TemporaryDirectory() as path:
             result = self._run(Path(path), text, flags)
             assert result.returncode == 0, result.stderr
-            written = {file.stem: np.load(file) for file in Path(path, "out").iterdir()}
+            return {file.stem: np.load(file) for file in Path(path, "out").iterdir()}
+
+    def check(self, *flags, text=None):
+        written = self.outputs_of(*flags, text=text)
         assert written.keys() == self.expected.keys(), (list(written), list(self.expected))
         for name, (expected, match) in self.expected.items():
             compare(name, written[name], expected, match)

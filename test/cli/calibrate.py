@@ -68,7 +68,7 @@ for text in "", "{", "[]", "{}", "[" * 50000, "\0":
 refuses("run", sums, "--machine", "absent.json", saying=["absent.json", "cannot read"])
 refuses("run", sums, "--machine", machine(cpu="z80"), saying=["machine.json", "'z80'"])
 
-# GPUs have schedules and predictions, but no code.
+# A GPU is described by its architecture, or by a file.
 plan = "explain", sums
 assert kernels("--target", "cuda") == kernels("--gpu", "sm_90")
 assert predicted("--gpu", "sm_90") < predicted("--gpu", "sm_80") < predicted("--gpu", "sm_86")
@@ -76,7 +76,7 @@ card = machine("card.json", device="cuda", gpu="sm_89")
 assert kernels("--machine", card) == kernels("--gpu", "sm_89")
 refuses(*plan, "--gpu", "sm_12", saying=["'sm_12'", "sm_90"])
 refuses(*plan, "--gpu", "sm_80", "--machine", card, saying=["card.json", "sm_89", "sm_80"])
-refuses("run", sums, "--machine", card, saying=["CUDA"])
+refuses("run", sums, "--machine", card, saying=["sums.json", "GPU"])
 refuses(*plan, "--target", "cuda", "--machine", "here.json", saying=["here.json", "device"])
 
 for name in "batch_norm", "batch_norm_nhwc", "fused_adam", "gelu", "layer_norm", "softmax":

@@ -40,9 +40,9 @@ for arguments, cause in [
     (["run", graph, "--target", "tpu"], "tpu"),
     (["compile", graph], "-o or --emit"),
     (["compile", graph, "--emit", "c"], "--emit"),
-    (["run", graph, "--target", "cuda"], "no CUDA back end"),
-    (["check", graph, "--target", "cuda-sim"], "no CUDA back end"),
-    (["compile", graph, "-o", "a.ingot", "--gpu", "sm_90"], "no CUDA back end"),
-    (["compile", graph, "--emit", "ptx"], "no CUDA back end"),
+    (["run", graph, "--target", "cpu", "--gpu", "sm_90"], "--gpu needs"),
+    (["run", graph, "--target", "cuda-sim", "--cpu", "znver4"], "--cpu needs"),
+    (["run", graph, "--tf32"], "--tf32 needs"),
+    (["compile", graph, "--target", "cpu", "--emit", "ptx"], "--emit ptx needs"),
 ]:
     refuses(*arguments, saying=[cause], status=2)

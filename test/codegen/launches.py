@@ -1,28 +1,19 @@
 # RUN: %python %s
+# RUN: %on_gpu %python %s
 """Training steps take as few launches as they should, and members that share code get it right."""
 
-import json
 import os
 import tempfile
 
 import numpy as np
-from graph_builder import Graph, ingot, normal, run_tests
+from graph_builder import TARGET, Graph, ingot, normal, run_tests
 
 SHAPES = [(i + 2, 3 + i % 5) if i % 3 else (97 * i + 20,) for i in range(161)]
-MACHINES = [(), ("--cpu", "x86-64-v3")]
-
-
-def on_file(g, command, *flags):
-    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
-        json.dump(g.describe(), file)
-        file.flush()
-        result = ingot(command, file.name, *flags)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
+MACHINES = [(), ("--cpu", "x86-64-v3") if TARGET == "cpu" else ("--gpu", "sm_80")]
 
 
 def launches(g, *flags):
-    return len(json.loads(on_file(g, "explain", "--json", *flags))["kernels"])
+    return len(g.explain("--target", TARGET, *flags)["kernels"])
 
 
 def most_launches(g):
@@ -30,7 +21,7 @@ def most_launches(g):
 
 
 def functions(g):
-    return on_file(g, "compile", "--emit", "llvm").count("\ndefine ")
+    return g.compile("--target", TARGET, "--emit", "llvm").count("\ndefine ")
 
 
 def test_adam():
@@ -88,7 +79,7 @@ def test_members_take_only_their_own_sizes():
             g.op("Neg", [x], -x.array, match="exact")
         g.check("--threads", 3)
         with tempfile.NamedTemporaryFile(suffix=".ingot") as file:
-            on_file(g, "compile", "-o", file.name)
+            g.compile("-o", file.name)
             return os.path.getsize(file.name)
 
     assert artifact_bytes(400) < 5 * artifact_bytes(100)
@@ -100,7 +91,7 @@ def test_equal_members():
         x = g.input(normal(rows, 32))
         g.op("Transpose", [x], x.array.T, perm=[1, 0])
     g.check()
-    (launch,) = json.loads(on_file(g, "explain", "--json"))["kernels"]
+    (launch,) = g.explain("--target", TARGET)["kernels"]
     assert len({member["code"] for member in launch["members"]}) == functions(g) == 2
 
 
@@ -133,7 +124,7 @@ def test_layer_norm_gradient():
         g.op("LayerNormGrad", [x, dy, *moments, gamma], results, match="scaled", epsilon=1e-5)
         g.check("--threads", 3)
         assert most_launches(g) <= 2, shape
-    assert "rowcolumn" in on_file(g, "compile", "--emit", "kernels", "--cpu", "x86-64-v3")
+    assert "rowcolumn" in g.compile("--target", TARGET, "--emit", "kernels", "--cpu", "x86-64-v3")
 
 
 def test_batch_norm_gradient():

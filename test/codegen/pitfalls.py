@@ -1,4 +1,5 @@
 # RUN: %python %s
+# RUN: %on_gpu %python %s
 """The small cases that fusion compilers get wrong, in whole vectors and in their tails."""
 
 import numpy as np

@@ -1,4 +1,5 @@
 # RUN: %python %s
+# RUN: %on_gpu %python %s
 """The inputs on which MindSpore's own expansions are weak or wrong, with the accurate values."""
 
 import math

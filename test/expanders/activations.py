@@ -1,4 +1,5 @@
 # RUN: %python %s
+# RUN: %on_gpu %python %s
 """GeLU, Erfc and Softmax against their definitions, where the plain formulas fail too."""
 
 import math

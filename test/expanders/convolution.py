@@ -1,4 +1,5 @@
 # RUN: %python %s
+# RUN: %on_gpu %python %s
 """Conv2D and Pool2D against plain loops."""
 
 import math

@@ -1,4 +1,5 @@
 # RUN: %python %s
+# RUN: %on_gpu %python %s
 """Ops that find or follow indices, and running sums, against NumPy."""
 
 import numpy as np

@@ -1,4 +1,5 @@
 # RUN: %python %s
+# RUN: %on_gpu %python %s
 """BatchNorm and LayerNorm against their definitions."""
 
 import numpy as np

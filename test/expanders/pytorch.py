@@ -1,4 +1,5 @@
 # RUN: %torch_python %s
+# RUN: %on_gpu %torch_python %s
 """Every composite against PyTorch in float64, and each gradient against autograd.
 
 Given a file name, it instead saves the float32 cases there, for Inputs/compare_mindspore.py.

@@ -1,4 +1,5 @@
 # RUN: %python %s
+# RUN: %on_gpu %python %s
 """What graph-kernel JSON says to a composite through formats, descriptors and constant operands."""
 
 import numpy as np

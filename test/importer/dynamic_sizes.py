@@ -1,4 +1,5 @@
 # RUN: %python %s
+# RUN: %on_gpu %python %s
 """Graphs with dynamic extents, each at several sizes."""
 
 import numpy as np

@@ -1,4 +1,5 @@
 # RUN: %python %s
+# RUN: %on_gpu %python %s
 """Elementwise ops against NumPy."""
 
 import math

@@ -1,4 +1,5 @@
 # RUN: %python %s
+# RUN: %on_gpu %python %s
 """Inputs that are updated in place, and outputs that are other tensors too."""
 
 import numpy as np

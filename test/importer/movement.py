@@ -1,4 +1,5 @@
 # RUN: %python %s
+# RUN: %on_gpu %python %s
 """Ops that move elements, against NumPy."""
 
 import numpy as np

@@ -1,4 +1,5 @@
 # RUN: %python %s
+# RUN: %on_gpu %python %s
 """Reductions and matrix products against NumPy."""
 
 import numpy as np

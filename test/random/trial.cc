@@ -169,6 +169,9 @@ Verdict tryHere(FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed) {
   targets.push_back(
       {.device = gpu && llvm::StringRef(gpu) == "cuda" ? Device::kCuda : Device::kCudaSim,
        .fusion = seed % 4 == 1 ? Fusion::kNone : Fusion::kAll});
+  // For these two, even small graphs are worth unrolling and splitting.
+  if (seed % 3 == 1) targets.back().machine = INGOT_MACHINES "/one_multiprocessor.json";
+  if (seed % 3 == 2) targets.back().machine = INGOT_MACHINES "/free_launches.json";
   Dice dice(seed);
   double telling = 0;
   for (const CompileOptions& options : targets) {

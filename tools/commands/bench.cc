@@ -3,10 +3,11 @@
  * \brief `ingot bench`: times each kernel, and the whole call, beside a plain copy.
  */
 #include "compiler/check/inputs.h"
+#include "runtime/sizes.h"
 #include "runtime/thread_pool.h"
 #include "tools/commands/bench_report.h"
 #include "tools/commands/source.h"
-#include "tools/measure/workload.h"
+#include "tools/measure/device_workload.h"
 
 namespace ingot::tools {
 namespace {
@@ -51,8 +52,8 @@ Status timeKernels(measure::Workload& work, BenchReport& report) {
   return {};
 }
 
-Status timeCall(measure::Workload& work, BenchReport& report) {
-  Result<measure::Timing> timing = work.timeCall(kBudgetMicros);
+Status addCall(const Result<measure::Timing>& timing, const measure::Workload& work,
+               BenchReport& report) {
   if (!timing.ok()) return timing.status();
   report.call = {.timing = *timing, .bytes = work.traffic().bytesMoved()};
   for (const Figures& kernel : report.kernels) {
@@ -60,6 +61,26 @@ Status timeCall(measure::Workload& work, BenchReport& report) {
     report.call.operations += kernel.operations;
   }
   return {};
+}
+
+Status timeOnDevice(const measure::Workload& work, runtime::gpu::Program& program,
+                    BenchReport& report) {
+  Result<std::vector<int64_t>> sizes = runtime::evaluateSizes(report.plan, report.symbols);
+  if (!sizes.ok()) return sizes.status();
+  Result<measure::DeviceWorkload> device = measure::DeviceWorkload::upload(work, program);
+  if (!device.ok()) return device.status();
+  for (auto [i, launch] : llvm::enumerate(report.plan.launches)) {
+    int64_t bytes = (*sizes)[launch.bytesRead] + (*sizes)[launch.bytesWritten];
+    Result<measure::Timing> timing =
+        device->time(i, bytes, kBudgetMicros / report.plan.launches.size());
+    if (!timing.ok()) return timing.status();
+    report.kernels.push_back({*timing, launch.predictedMicros, bytes, (*sizes)[launch.operations]});
+  }
+  Result<double> host = device->timeHost();
+  if (!host.ok()) return host.status();
+  report.hostMicros = *host;
+  return addCall(device->time(std::nullopt, work.traffic().bytesMoved(), kBudgetMicros), work,
+                 report);
 }
 
 Status timeModel(const runtime::Model& model, const Options& options, BenchReport& report) {
@@ -72,8 +93,9 @@ Status timeModel(const runtime::Model& model, const Options& options, BenchRepor
   Result<measure::Workload> work = measure::Workload::create(
       model, {*symbols, measure::findReadInputs(model.plan()), options.seed}, arena, pool);
   if (!work.ok()) return work.status();
+  if (model.program()) return timeOnDevice(*work, *model.program(), report);
   Status timed = timeKernels(*work, report);
-  return timed.ok() ? timeCall(*work, report) : timed;
+  return timed.ok() ? addCall(work->timeCall(kBudgetMicros), *work, report) : timed;
 }
 
 }  // namespace

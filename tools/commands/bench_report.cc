@@ -64,9 +64,13 @@ void writeFigures(const Figures& figures, llvm::json::OStream& json) {
 
 void printTable(const BenchReport& report, llvm::raw_ostream& out) {
   const runtime::Plan& plan = report.plan;
-  out << llvm::formatv("{0}: {1} in {2:f1} ms for {3}, on {4} thread{5}", plan.name,
-                       report.wasCompiled ? "compiled" : "loaded", report.openMicros / 1000,
-                       plan.cpu, report.threads, report.threads == 1 ? "" : "s");
+  out << llvm::formatv("{0}: {1} in {2:f1} ms for ", plan.name,
+                       report.wasCompiled ? "compiled" : "loaded", report.openMicros / 1000);
+  if (plan.device == runtime::DeviceKind::kCpu) {
+    out << plan.cpu << ", on " << report.threads << (report.threads == 1 ? " thread" : " threads");
+  } else {
+    out << "sm_" << plan.capability << ", on " << nameOf(plan.device);
+  }
   for (auto [name, size] : llvm::zip(plan.symbols, report.symbols)) {
     out << ", " << name << " = " << size;
   }
@@ -90,6 +94,10 @@ void printTable(const BenchReport& report, llvm::raw_ostream& out) {
   printLabels(total, "");
   printFigures(report.call, predicts, out);
   out << "\nThe limit is a plain copy of the same bytes, timed in the same run.\n";
+  if (report.hostMicros)
+    out << llvm::formatv("The host takes {0:f2} us to queue a call.\n", *report.hostMicros);
+  if (plan.device == runtime::DeviceKind::kCudaSim)
+    out << "These are the simulator's times, which say nothing of a GPU's.\n";
   if (predicts) return;
   out << llvm::formatv("The prediction is for other sizes: {0:f2} us a call at {1} = {2}.\n",
                        report.call.predictedMicros, llvm::join(plan.symbols, " = "),
@@ -101,8 +109,14 @@ void printJson(const BenchReport& report, llvm::raw_ostream& out) {
   llvm::json::OStream json(out, /*IndentSize=*/2);
   json.object([&] {
     json.attribute("name", plan.name);
-    json.attribute("cpu", plan.cpu);
-    json.attribute("threads", report.threads);
+    json.attribute("target", nameOf(plan.device));
+    if (plan.device == runtime::DeviceKind::kCpu) {
+      json.attribute("cpu", plan.cpu);
+      json.attribute("threads", report.threads);
+    } else {
+      json.attribute("gpu", "sm_" + std::to_string(plan.capability));
+      json.attribute("host_us", report.hostMicros);
+    }
     json.attribute(report.wasCompiled ? "compile_us" : "load_us", std::llround(report.openMicros));
     json.attributeObject("sizes", [&] {
       for (auto [name, size] : llvm::zip(plan.symbols, report.symbols)) json.attribute(name, size);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "llvm/Support/raw_ostream.h"
@@ -28,6 +29,7 @@ struct BenchReport {
   std::vector<int64_t> symbols;
   std::vector<Figures> kernels;  //!< One for each launch of the plan.
   Figures call;
+  std::optional<double> hostMicros;  //!< On a GPU, to queue a call.
 };
 
 void printTable(const BenchReport& report, llvm::raw_ostream& out);

@@ -1,5 +1,5 @@
 ingot_library(ingot_measure
-  SOURCES arena.cc copy.cc timer.cc workload.cc
+  SOURCES arena.cc copy.cc device_workload.cc timer.cc workload.cc
   USES ingot_runtime ingot_tensors)
 
 ingot_library(ingot_calibration MLIR

@@ -31,6 +31,7 @@ class Workload {
                                           runtime::ThreadPool& pool);
 
   std::span<const runtime::TensorView> inputs() const { return inputs_; }
+  std::span<const runtime::TensorView> outputs() const { return outputs_; }
   /*! \brief Each input that is read and each output, once. Temporaries are no part of it. */
   const Traffic& traffic() const { return traffic_; }
 

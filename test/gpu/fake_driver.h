@@ -1,0 +1,67 @@
+/*!
+ * \file fake_driver.h
+ * \brief A stand-in for the CUDA driver, which runs kernels on the simulator.
+ *
+ * Like the real one it only queues work, until someone waits. It is given PTX, and runs the entry
+ * of the same name from a plan of the same graph for `cuda-sim`.
+ */
+#pragma once
+
+#include <cuda.h>
+
+#include <deque>
+#include <functional>
+#include <optional>
+
+#include "runtime/code_image.h"
+#include "runtime/gpu/block_simulator.h"
+
+namespace ingot::test {
+
+using Work = std::vector<std::function<void()>>;
+
+struct FakeStream {
+  unsigned long long id = 0;
+  Work queued;
+  std::optional<Work> captured;
+};
+
+struct FakeGpu {
+  // What a test may set.
+  int version = 12010;
+  int capability = 90;
+  CUresult start = CUDA_SUCCESS;
+  size_t largestAllocation = SIZE_MAX;
+  runtime::Plan twin;
+  runtime::CodeImage twinCode;
+
+  // What it may look at.
+  int launches = 0;
+  int graphs = 0;
+  int replays = 0;
+  int waits = 0;
+  unsigned grantedSharedBytes = 0;
+  int contexts = 0;  //!< On the thread's stack.
+  std::vector<std::string> libraryCalls;
+  runtime::gpu::Allocations memory;
+
+  std::string ptx;
+  std::deque<FakeStream> streams{1};  //!< The first is the default stream.
+
+  CUstream newStream();
+  FakeStream& streamOf(CUstream stream);
+  void queue(CUstream stream, std::function<void()> work);
+};
+
+FakeGpu& fakeGpu();
+
+/*! \brief The stand-in for a function of cuBLASLt or cuDNN that needs a GPU; null for the others.
+ */
+void* findFakeLibraryFunction(std::string_view name);
+
+#define INGOT_FAKE_TEXT(name) #name
+/*! \brief An entry in a table of functions, whose type the compiler checks against the header. */
+#define INGOT_FAKE(name, ...) \
+  {INGOT_FAKE_TEXT(name), reinterpret_cast<void*>(static_cast<decltype(&::name)>(__VA_ARGS__))}
+
+}  // namespace ingot::test
