@@ -3,6 +3,7 @@
 VENV := build/venv
 INGOT := build/bin/ingot
 EXAMPLE := examples/layer_norm.json
+GRAPHS ?= examples
 JOBS ?= $(shell nproc)
 
 sources = $(sort $(shell find . \( -path './build*' -o -path './.*' \) -prune -o $(1) -print))
@@ -11,7 +12,7 @@ PYTHON_FILES = $(call sources,-name '*.py')
 TYPED_FILES = $(filter-out ./test/%,$(PYTHON_FILES))
 heading = @printf '\n== %s ==\n' '$(1)'
 
-.PHONY: build demo test lint format clean setup
+.PHONY: build demo test test-gpu lint format clean setup
 
 build: build/build.ninja
 	cmake --build build --parallel $(JOBS)
@@ -28,6 +29,10 @@ demo: build/build.ninja
 test: $(VENV)/installed build
 	@cmake/setup.sh --tests
 	ctest --test-dir build --output-on-failure
+
+test-gpu: $(VENV)/installed build
+	@cmake/setup.sh --tests
+	@test/gpu/on_hardware.sh '$(GRAPHS)'
 
 # clang-tidy reads the generated and the precompiled headers, so it needs the build.
 lint: $(VENV)/installed build

@@ -145,6 +145,8 @@ class ReductionSkeleton {
   }
 
   void sweepChunk(Block& block, size_t sweep, ArrayRef<PhaseArray> partials) {
+    // Every other sweep goes backwards, and so begins with what the last one has left in L2.
+    if (sweep % 2 == 1) block.index = b_.sub(block.eval.index(grid_.blocks() - 1), block.index);
     TeamWalk walk(block, grid_);
     Spot results = walk.results(b_.index(0));
     visit(block, results, [&] {

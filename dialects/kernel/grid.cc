@@ -13,10 +13,10 @@ namespace {
 
 using namespace mlir;
 
-// An H100 moves 25 kB for each multiprocessor in the time of one trip to memory. With this much
-// under way in each thread, a quarter of the threads that it can hold are enough for that.
+// An H100 moves 25 kB for each multiprocessor in a microsecond, which is about one trip to busy
+// memory. With this much under way in each thread, a quarter of its threads are enough for that.
 constexpr int64_t kBytesInFlight = 64;
-constexpr int64_t kMaxUnroll = 8;
+constexpr int64_t kMaxUnroll = 16;
 // Of an unrolled body. Arithmetic this long hides the wait by itself.
 constexpr int64_t kMaxUnrolledInstructions = 1024;
 constexpr int64_t kMaxParts = 4096;
@@ -163,8 +163,9 @@ int64_t unrollFor(const Space& space, unsigned dim, int64_t lanes) {
   }
   int64_t wanted = std::min(kBytesInFlight / std::max(bytes, lanes * 4 * (bytes == 0)),
                             kMaxUnrolledInstructions / std::max<int64_t>(instructions, 1));
-  return static_cast<int64_t>(
-      llvm::bit_floor<uint64_t>(std::clamp<int64_t>(wanted, 1, kMaxUnroll)));
+  // Each load takes an address, so only the narrowest are worth so many.
+  int64_t most = bytes > 0 && bytes <= 2 ? kMaxUnroll : kMaxUnroll / 2;
+  return static_cast<int64_t>(llvm::bit_floor<uint64_t>(std::clamp<int64_t>(wanted, 1, most)));
 }
 
 }  // namespace ingot::gk

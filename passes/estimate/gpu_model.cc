@@ -20,6 +20,8 @@ using llvm::BitVector;
 constexpr double kThreads = kBlockThreads;
 constexpr double kSectorBytes = 32;
 constexpr double kRegistersPerCore = 65536;
+// A trip to L2, as a share of one to memory.
+constexpr double kCacheLatency = 0.3;
 // For addresses, indices and the op at hand.
 constexpr double kWorkingRegisters = 20;
 // A library's tile of a matrix product, and how many terms it has under way at a time.
@@ -126,7 +128,9 @@ class GpuModel {
   }
 
   void launch(const Grid& grid) {
-    double waiting = std::max(grid.trips, 1.0) * target_.memoryLatencyMicros;
+    double fromMemory = grid.traffic.loadedBytes / std::max(grid.traffic.loadedBytes + grid.traffic.cacheBytes, 1.0);
+    double latency = std::lerp(kCacheLatency, 1.0, fromMemory) * target_.memoryLatencyMicros;
+    double waiting = std::max(grid.trips, 1.0) * latency;
     double resident = residentBlocks(grid);
     double micros =
         std::max({grid.computing, grid.traffic.micros, grid.blocks / resident * waiting});

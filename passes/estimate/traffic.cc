@@ -24,6 +24,12 @@ double missesInShared(double bytes, int64_t capacity) {
   return 1 - 1 / norm(1, bytes / static_cast<double>(capacity), kOnset);
 }
 
+/*! \brief A GPU's cache loses such a walk too, and holds some lines twice, once in each half. */
+double missesInGpu(double bytes, int64_t capacity) {
+  double weight = std::pow(std::min(bytes / (0.75 * static_cast<double>(capacity)), 1e6), kOnset);
+  return weight / (1 + weight);
+}
+
 }  // namespace
 
 double norm(double a, double b, double power) {
@@ -35,7 +41,7 @@ Residence::Residence(double coreBytes, double allBytes, const gk::Target& target
   // A GPU's multiprocessor keeps nothing from one launch to the next.
   double pastFirst = target.isGpu() ? 1 : missesInCore(coreBytes, target.firstCacheBytes);
   double pastCore = target.isGpu() ? 1 : pastFirst * missesInCore(coreBytes, target.coreCacheBytes);
-  inMemory = pastCore * missesInShared(allBytes, target.sharedCacheBytes);
+  inMemory = pastCore * (target.isGpu() ? missesInGpu : missesInShared)(allBytes, target.sharedCacheBytes);
   inShared = pastCore - inMemory;
   inCore = pastFirst - pastCore;
 }

@@ -6,7 +6,7 @@ import os
 import tempfile
 
 import numpy as np
-from graph_builder import TARGET, Graph, ingot, normal, run_tests
+from graph_builder import TARGET, Graph, normal, run_tests
 
 SHAPES = [(i + 2, 3 + i % 5) if i % 3 else (97 * i + 20,) for i in range(161)]
 MACHINES = [(), ("--cpu", "x86-64-v3") if TARGET == "cpu" else ("--gpu", "sm_80")]
@@ -21,7 +21,9 @@ def most_launches(g):
 
 
 def functions(g):
-    return g.compile("--target", TARGET, "--emit", "llvm").count("\ndefine ")
+    code = g.compile("--target", TARGET, "--emit", "llvm")
+    # On a GPU the bodies of a launch are inlined in one entry, and each asks for its thread.
+    return code.count("\ndefine " if TARGET == "cpu" else "call range(i32 0, 256)")
 
 
 def test_adam():
