@@ -42,7 +42,10 @@ lint: $(VENV)/installed build
 	$(VENV)/bin/ruff format --check $(PYTHON_FILES)
 	$(if $(TYPED_FILES),$(VENV)/bin/mypy $(TYPED_FILES))
 	@echo clang-tidy-22 -p build
-	@printf '%s\n' $(filter %.cc,$(CXX_FILES)) | xargs -P $(JOBS) -n 1 clang-tidy-22 -p build --quiet
+	@for file in $(filter %.cc,$(CXX_FILES)); do \
+	  if grep -qF "$${file#.}\"" build/compile_commands.json; then echo "$$file"; \
+	  else echo "Not in this build: $$file" >&2; fi; \
+	done | xargs -P $(JOBS) -n 1 clang-tidy-22 -p build --quiet
 
 format: $(VENV)/installed
 	@clang-format-22 -i $(CXX_FILES)

@@ -59,7 +59,7 @@ llvm::Expected<gk::Target> describeGpu(llvm::StringRef name) {
   target.coreCacheBytes = card->sharedKibibytes << 10;
   target.sharedCacheBytes = card->cacheMebibytes << 20;
   target.launchMicros = 2;
- target.memoryLatencyMicros = 1;  // Under load, when requests queue.
+  target.memoryLatencyMicros = 1;  // Under load, when requests queue.
   target.wakeMicros = 0;
   target.operationsPerMicro = target.multiplyAddsPerMicro = card->float32 * clock;
   target.float64OperationsPerMicro = card->float64 * clock;

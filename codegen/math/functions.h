@@ -39,7 +39,7 @@ mlir::Value atan2(mlir::ImplicitLocOpBuilder& b, mlir::Value y, mlir::Value x);
 mlir::Value erf(mlir::ImplicitLocOpBuilder& b, mlir::Value x);
 mlir::Value erfc(mlir::ImplicitLocOpBuilder& b, mlir::Value x);
 
-/// For f32 on a GPU, whose special-function units are within 2 ulp of 2^x and of 1 / sqrt(x).
+/// For f32 on a GPU, whose special-function units are within about 2 ulp of 2^x and of 1 / sqrt(x).
 mlir::Value expOnGpu(mlir::ImplicitLocOpBuilder& b, mlir::Value x);
 mlir::Value rsqrtOnGpu(mlir::ImplicitLocOpBuilder& b, mlir::Value x);
 

@@ -18,6 +18,8 @@ class Nearest {
       : offset_(1.5 / x.epsilon() + bias), sum_(fma(x, factor, offset_)) {}
 
   Real value() const { return sum_ - offset_; }
+  /// n times a power of two, in one instruction.
+  Real times(double factor) const { return fma(sum_, factor, -factor * offset_); }
   /// n + bias in the lower half; the upper half means nothing.
   Bits lowBits() const { return sum_.bits(); }
   /// The float with n + bias as its exponent field: 2^n for the format's own bias. A field of 0

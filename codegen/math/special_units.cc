@@ -35,7 +35,7 @@ mlir::Value expOnGpu(mlir::ImplicitLocOpBuilder& b, mlir::Value operand) {
   x = {b, mlir::arith::MinimumFOp::create(b, x.value(), x.constant(89).value())};
   Nearest nearest(x, log2e / 2, x.exponentBias());
   constexpr double kHigh = static_cast<float>(log2e);
-  Real r = fma(x, log2e - kHigh, fma(x, kHigh, -2 * nearest.value()));
+  Real r = fma(x, log2e - kHigh, fma(x, kHigh, nearest.times(-2)));
   Real scale = nearest.powerOfTwo();
   return (Real(b, callInEachLane(b, "llvm.nvvm.ex2.approx.ftz", r.value())) * scale * scale)
       .value();

@@ -128,7 +128,8 @@ class GpuModel {
   }
 
   void launch(const Grid& grid) {
-    double fromMemory = grid.traffic.loadedBytes / std::max(grid.traffic.loadedBytes + grid.traffic.cacheBytes, 1.0);
+    double fromMemory = grid.traffic.loadedBytes /
+                        std::max(grid.traffic.loadedBytes + grid.traffic.cacheBytes, 1.0);
     double latency = std::lerp(kCacheLatency, 1.0, fromMemory) * target_.memoryLatencyMicros;
     double waiting = std::max(grid.trips, 1.0) * latency;
     double resident = residentBlocks(grid);

@@ -41,7 +41,8 @@ Residence::Residence(double coreBytes, double allBytes, const gk::Target& target
   // A GPU's multiprocessor keeps nothing from one launch to the next.
   double pastFirst = target.isGpu() ? 1 : missesInCore(coreBytes, target.firstCacheBytes);
   double pastCore = target.isGpu() ? 1 : pastFirst * missesInCore(coreBytes, target.coreCacheBytes);
-  inMemory = pastCore * (target.isGpu() ? missesInGpu : missesInShared)(allBytes, target.sharedCacheBytes);
+  inMemory =
+      pastCore * (target.isGpu() ? missesInGpu : missesInShared)(allBytes, target.sharedCacheBytes);
   inShared = pastCore - inMemory;
   inCore = pastFirst - pastCore;
 }

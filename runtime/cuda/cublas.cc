@@ -76,7 +76,8 @@ class Product {
     set<int32_t>(CUBLASLT_MATMUL_DESC_TRANSB, s.lhs.transposed ? CUBLAS_OP_T : CUBLAS_OP_N);
     if (s.term == MatMulSizes::kBias) {
       set<uint32_t>(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_BIAS);
-      set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, call.term);
+      // The choice of method looks at this address, and may count on no more than later ones have.
+      set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, uintptr_t{abi::kDeviceAlignment});
     }
     describe(right_, call.factorType, s.batch, s.k, s.n, s.rhs);
     describe(left_, call.factorType, s.batch, s.m, s.k, s.lhs);
