@@ -3,8 +3,8 @@ find_package(ZLIB REQUIRED)
 ingot_library(ingot_runtime
   SOURCES artifact.cc buffer.cc code_image.cc cpu_features.cc file.cc frame.cc launch.cc model.cc
           sizes.cc task_table.cc tensor.cc thread_pool.cc validate.cc wait_word.cc
-          gpu/block_simulator.cc gpu/fiber.cc gpu/host_routines.cc gpu/program.cc gpu/simulator.cc
-          gpu/stream_state.cc cuda/absent.cc
+          gpu/block_simulator.cc gpu/fiber.cc gpu/host_routines.cc gpu/library_call.cc
+          gpu/program.cc gpu/simulator.cc gpu/stream_state.cc cuda/absent.cc
   USES Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # Only the toolkit's headers are used. Its libraries are opened by the plans that need them.

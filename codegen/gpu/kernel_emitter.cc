@@ -6,6 +6,7 @@
 
 #include "codegen/gpu/nest.h"
 #include "codegen/gpu/threads.h"
+#include "dialects/kernel/variants.h"
 
 namespace ingot::codegen::gpu {
 namespace {
@@ -73,16 +74,14 @@ bool hasNarrowIndices(const gk::Space& space) {
          });
 }
 
-/*! \brief The nests of a kernel share its first phase: the blocks of each follow those of the last.
+/*! \brief Nests and their variants share phases: the blocks of each follow those of the last.
  */
 class KernelNest : public Nest {
  public:
-  KernelNest(Ir& b, const gk::Space& space, const gk::Schedule& schedule, gk::KernelOp kernel,
-             KernelState& state)
-      : Nest(b, space, schedule, kernel), state_(state) {}
+  KernelNest(Ir& b, const gk::Space& space, const gk::Variant& variant, gk::KernelOp kernel, KernelState& state) : Nest(b, space, variant.schedule, kernel), runs_(variant.runs), state_(state) {}
 
   PhaseArray allocate(Type element, const Expr& count) override {
-    Expr units = ceilDiv(count * gk::bytesOf(element), gk::kAccessBytes);
+    Expr units = runs_ * ceilDiv(count * gk::bytesOf(element), gk::kAccessBytes);
     return {std::exchange(state_.arrayUnits, state_.arrayUnits + units), element};
   }
 
@@ -101,9 +100,9 @@ class KernelNest : public Nest {
     b.setIndexType(b.getI64Type());
     Evaluator outside(b, space, arguments);
     Value index = b.sub(b.resize(entry.getArgument(1), b.indexType(), false), outside.index(total));
-    total = total + blocks;
-    Value isOwn = state_.hasSeveralNests && position == 0
-                      ? b.compare(Ir::Predicate::ult, index, outside.index(blocks))
+    total = total + runs_ * blocks;
+    Value isOwn = runs_ != 1 || (state_.hasSeveralNests && position == 0)
+                      ? b.compare(Ir::Predicate::ult, index, outside.index(runs_ * blocks))
                       : Value();
     b.when(isOwn, [&] {
       if (hasNarrowIndices(space)) b.setIndexType(b.getI32Type());
@@ -121,7 +120,8 @@ class KernelNest : public Nest {
   }
 
  private:
-  KernelState& state_;
+  const Expr& runs_;
+ KernelState& state_;
   size_t phases_ = 0;
 };
 
@@ -142,8 +142,10 @@ FailureOr<EmittedKernel> emitKernel(gk::KernelOp kernel, ArrayRef<gk::Space> spa
     if (given.countOver(given.dimsThatAre(false)) == 0) continue;
     bool flat = schedule.skeleton == gk::Skeleton::Loop && gk::LoopGrid(given, schedule).flat;
     gk::Space space = flat ? gk::flatten(given) : given;
-    KernelNest nest(b, space, schedule, kernel, state);
-    kSkeletons[static_cast<size_t>(schedule.skeleton)](nest);
+    for (const gk::Variant& variant : gk::variantsOf(space, schedule)) {
+ KernelNest nest(b, space, variant, kernel, state);
+ kSkeletons[static_cast<size_t>(schedule.skeleton)](nest);
+}
   }
   for (LLVM::LLVMFuncOp function : state.functions) {
     b.setInsertionPointToEnd(&function.getBody().front());

@@ -23,6 +23,7 @@ class Team {
   mlir::Value leads() const { return shape_.size == 1 ? nullptr : block_.b.equal(member_, 0); }
 
   /*! \brief Combines value i over the members by reducer i, or by those in turn if they are fewer.
+   * All have the same number of lanes.
    */
   Values combine(llvm::ArrayRef<Reducer> reducers, Values values);
 
@@ -33,9 +34,13 @@ class Team {
   Scanned scan(const Reducer& reducer, mlir::Value value);
 
  private:
-  /*! \brief Leaves each warp's values in shared memory. Then `use` gets each, with its readers. */
-  void meet(llvm::ArrayRef<mlir::Value> values,
-            llvm::function_ref<void(size_t, llvm::ArrayRef<mlir::Value>)> use);
+  /*! \brief Leaves each warp's values in shared memory, a row of them for each warp. */
+  llvm::SmallVector<Pointer> publish(llvm::ArrayRef<mlir::Value> values);
+  /*! \brief The team's value in the row of one warp. */
+  Pointer placeIn(Pointer rows, int64_t lanes, mlir::Value warp) const;
+  /*! \brief Combines all rows into the first, each element in one thread. */
+  void mergeRows(const Reducer& reducer, Pointer rows, int64_t lanes);
+  int64_t warps() const { return shape_.size / inWarp_; }
 
   Block& block_;
   gk::TeamShape shape_;

@@ -14,9 +14,6 @@ using namespace mlir;
 using gk::NodeId;
 using Place = gk::Holding::Place;
 
-// The most terms that one float32 accumulator takes before it is added to a wider one.
-constexpr int64_t kBlockTrips = 256;
-
 Values keepWhere(Ir& b, Value live, Values next, ValueRange before) {
   if (!live) return next;
   for (auto [value, old] : llvm::zip(next, before)) value = b.select(live, value, old);
@@ -125,7 +122,8 @@ Values TeamSweeps::overTrips(const Reductions& reductions, size_t sweep) {
     });
   };
   Value trips = walk_.tripCount();
-  if (sums.empty() || isNonNegative(kBlockTrips - grid_.trips)) return over(b_.index(0), trips);
+  if (sums.empty() || !grid_.sumsInBlocks()) return over(b_.index(0), trips);
+  constexpr int64_t kBlockTrips = gk::TeamGrid::kBlockTrips;
   Values wide = b_.loop(b_.index(0), trips, kBlockTrips, reductions.startWide(grid_.lanes()),
                         [&](Value begin, ValueRange carried) {
                           return reductions.addWide(

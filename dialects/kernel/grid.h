@@ -79,6 +79,8 @@ struct TeamShape {
  * results in turn, and a block holds several teams. Split, a block takes one chunk of the terms.
  */
 struct TeamGrid {
+  /*! \brief The most terms that one float32 accumulator takes before it is added to a wider one. */
+  static constexpr int64_t kBlockTrips = 256;
   TeamShape team;  //!< Where its members are adjacent, vectors run along the terms.
   bool split = false;
   Run results;
@@ -93,6 +95,8 @@ struct TeamGrid {
   TeamGrid(const Space& space, const Schedule& schedule);
   int64_t lanes() const { return team.adjacent ? terms.lanes : results.lanes; }
   Expr blocks() const { return tiles * parts; }
+  /*! \brief Whether a thread has so many terms that it adds them up block by block. */
+  bool sumsInBlocks() const { return !isNonNegative(kBlockTrips - trips); }
   /*! \brief `unroll`, or all the trips if they are known to be fewer. */
   int64_t unrolledTrips() const {
     return std::clamp<int64_t>(trips.asConstant().value_or(unroll), 1, unroll);

@@ -12,7 +12,7 @@ using namespace mlir;
 // A thread may have 255 registers. With these and those that it works in, two blocks are resident.
 constexpr int64_t kMaxHeldRegisters = 80;
 // Sums across the rows have nowhere else to be, and the alternative is a second kernel.
-constexpr int64_t kMaxCrossRegisters = 128;
+constexpr int64_t kMaxCrossRegisters = 96;
 constexpr int64_t kMaxUnrolledTrips = 16;
 constexpr int64_t kMaxUnrolledInstructions = 8192;
 // What a block can have on every architecture from sm_80 on, less room for its teams to meet.
@@ -98,6 +98,24 @@ Holding::Holding(const Space& space, const TeamGrid& grid, ArrayRef<Sweep> sweep
   }
   values.clear();
   sharedBytes = 0;
+}
+
+int64_t steadyRegisters(const Space& space, const TeamGrid& grid, ArrayRef<Sweep> sweeps) {
+  auto isSame = [&](NodeId id) { return (space.nodes[id].dims & space.reducedDims()) == 0; };
+  int64_t most = 0;
+  for (const Sweep& sweep : sweeps) {
+    int64_t registers = 0;
+    for (NodeId id : sweep.reductions)
+      registers += registersOf(space.nodes[id]) + (grid.sumsInBlocks() ? 2 : 0);
+    llvm::BitVector needed = neededNodes(space, sweep.roots(space), isSame);
+    for (NodeId id : needed.set_bits()) {
+      const Node& node = space.nodes[id];
+      if (!grid.team.adjacent && isSame(id) && node.variesAlong(grid.results.dims.back()))
+        registers += registersOf(node);
+    }
+    most = std::max(most, registers);
+  }
+  return most;
 }
 
 bool fitsBlock(const Space& space) {

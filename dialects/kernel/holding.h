@@ -28,6 +28,10 @@ struct Holding {
   Holding(const Space& space, const TeamGrid& grid, llvm::ArrayRef<Sweep> sweeps);
 };
 
+/*! \brief The most registers that each lane keeps all through one sweep: its totals and, along
+ * columns, what is the same in every row. */
+int64_t steadyRegisters(const Space& space, const TeamGrid& grid, llvm::ArrayRef<Sweep> sweeps);
+
 /*! \brief Whether a block has the registers for a row and for its sums across the rows, if any. */
 bool fitsBlock(const Space& space);
 

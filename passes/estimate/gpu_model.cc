@@ -217,6 +217,7 @@ class GpuModel {
       double share = residentBlocks(whole) * static_cast<double>(target_.cores) / whole.blocks;
       whole.traffic.read(profile_.bytesRead(needed), within(profile_.read * std::min(share, 1.0)));
     }
+    whole.registers += static_cast<double>(teams.lanes() * steadyRegisters(space_, teams, sweeps));
     read(whole, profile_.all, threadDim(teams));
     write(whole);
     size_t crossing = space_.crossAnchors.size();
@@ -232,6 +233,7 @@ class GpuModel {
       Grid part = grid(sizeOf(teams.blocks()));
       part.trips = waitsOf(teams);
       sweep(part, teams, needed, one.reductions.size());
+      part.registers += static_cast<double>(teams.lanes() * steadyRegisters(space_, teams, one));
       read(part, needed, threadDim(teams));
       if (&one == &sweeps.back()) write(part);
       launch(part);

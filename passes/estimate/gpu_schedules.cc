@@ -21,6 +21,9 @@ constexpr double kBusyBlocks = 4;
 constexpr int64_t kMinSplitTrips = 4;
 constexpr int64_t kMaxSplitTrips = 32;
 constexpr int64_t kTileElements = 4096;
+constexpr int64_t kMaxSteadyRegisters = 48;
+// A scan's totals are in float64.
+constexpr int64_t kMaxScanLanes = 4;
 
 int64_t powerAbove(double size, int64_t most) {
   return static_cast<int64_t>(llvm::PowerOf2Ceil(
@@ -100,7 +103,17 @@ class Proposer {
     return schedule;
   }
 
+  /*! \brief Each lane has totals of its own, so many totals leave room for few lanes. */
+  int64_t affordableLanes(Schedule schedule) const {
+    if (schedule.skeleton == Skeleton::Scan) return std::min(schedule.lanes, kMaxScanLanes);
+    schedule.team = schedule.skeleton == Skeleton::Column ? kWarpThreads : kBlockThreads;
+    int64_t each = steadyRegisters(space_, TeamGrid(space_, schedule), planSweeps(space_));
+    while (schedule.lanes > 1 && schedule.lanes * each > kMaxSteadyRegisters) schedule.lanes /= 2;
+    return schedule.lanes;
+  }
+
   void addTeams(Schedule whole, SmallVector<Schedule>& schedules) const {
+    whole.lanes = affordableLanes(whole);
     TeamGrid grid(space_, whole);
     whole.lanes = grid.lanes();
     double terms = sizeOf(grid.terms.count);
@@ -115,20 +128,24 @@ class Proposer {
       split.team = whole.team = std::min(whole.team, kBlockThreads / across);
       most = std::min(most, std::max(whole.team, kBlockThreads * whole.lanes / 16));
     }
+    if (grid.team.adjacent && !grid.terms.count.asConstant()) {
+      // A warp suits the widest range of lengths, and has no need of shared memory.
+      whole.team = most = kWarpThreads;
+    }
     while (whole.team < most && results * whole.team / kBlockThreads < busy_) whole.team *= 2;
     int64_t perTrip = kBlockThreads * whole.lanes;
     whole.grain = perTrip * std::max<int64_t>(std::ceil(std::min(terms / whole.team, 0x1p40)), 1);
 
-    int64_t trips = powerAbove(profile_.count / perTrip / (2 * busy_), kMaxSplitTrips);
+    int64_t trips = std::max(powerAbove(profile_.count / perTrip / (2 * busy_), kMaxSplitTrips),
+                             kMinSplitTrips);
     split.split = true;
-    split.grain = perTrip * std::max(trips, kMinSplitTrips);
+    split.grain = perTrip * trips;
     // Terms of unknown number may be millions, which few results would leave to few blocks.
     bool mayBeLong = !grid.terms.count.asConstant() && grid.results.count.asConstant() &&
                      results * whole.team / kBlockThreads < busy_;
     if (!mayBeLong) schedules.push_back(whole);
     if (mayBeLong && grid.team.adjacent) split.team = kBlockThreads;
-    if (mayBeLong || terms > static_cast<double>(split.grain / perTrip * split.team))
-      schedules.push_back(split);
+    if (mayBeLong || terms > static_cast<double>(trips * split.team)) schedules.push_back(split);
   }
 
   const Profile& profile_;

@@ -95,6 +95,13 @@ std::optional<Factors> asConvolution(MatMulOp product, Type narrow) {
     return std::nullopt;
   }
 
+  // A window op may stop early, and cuDNN cannot.
+  for (int i : {0, 1}) {
+    Expr spare = padded[h + i] - 1 - along(windows[i], 0, slid[h + 2 * i + 1] - 1);
+    if (slid[h + 2 * i] != floorDiv(spare, static_cast<int64_t>(windows[i].getStep())) + 1)
+      return std::nullopt;
+  }
+
   std::array<Expr, 2> padding;
   for (int i : {1, 0}) padding[i] = removePadding(image, h + i, narrow);
   image = beforeWidening(image, narrow);

@@ -11,8 +11,8 @@
 #include <map>
 
 #include "runtime/abi.h"
+#include "runtime/cuda/driver.h"
 #include "runtime/cuda/libraries.h"
-#include "runtime/cuda/shared_library.h"
 #include "runtime/gpu/library_call.h"
 
 namespace ingot::runtime::cuda {
@@ -24,8 +24,17 @@ using gpu::MatMulSizes;
 // What NVIDIA recommends for Hopper, whose fastest methods need it.
 constexpr uint64_t kMaxScratchBytes = uint64_t{32} << 20;
 
+// Its kernels lay the batch along a dimension of their grid that goes no further.
+constexpr int64_t kMaxMatrices = 65535;
+
+/*! \brief Version 13 needs a driver as new, and version 12 runs on any. */
+const char* newestUsableFile() {
+  Result<const Driver*> driver = Driver::open();
+  return driver.ok() && (*driver)->version() >= 13000 ? "libcublasLt.so.13" : "libcublasLt.so.12";
+}
+
 struct Functions : SharedLibrary {
-  Functions() : SharedLibrary({"libcublasLt.so.13", "libcublasLt.so.12"}) {}
+  Functions() : SharedLibrary({newestUsableFile(), "libcublasLt.so.12"}) {}
 
   INGOT_IMPORT(cublasLtCreate);
   INGOT_IMPORT(cublasLtDestroy);
@@ -131,7 +140,7 @@ class Product {
         batch == 1)
       return;
     auto count = static_cast<int32_t>(batch);
-    if (count != batch) note(CUBLAS_STATUS_NOT_SUPPORTED);
+
     note(lt().cublasLtMatrixLayoutSetAttribute(layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &count,
                                                sizeof(count)));
     note(lt().cublasLtMatrixLayoutSetAttribute(layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET,
@@ -175,16 +184,21 @@ class Cublas : public Library {
   ~Cublas() override { lt().cublasLtDestroy(handle_); }
 
   Status run(const gpu::Step& step, CUstream stream, const Scratch& scratch) override {
-    MatMulCall call(step);
+    for (const MatMulCall& call : sliceBatch(MatMulCall(step), kMaxMatrices)) {
+      if (Status ran = runOne(call, stream, scratch); !ran.ok()) return ran;
+    }
+    return {};
+  }
+
+ private:
+  Status runOne(const MatMulCall& call, CUstream stream, const Scratch& scratch) {
     if (products_.size() > kMaxPreparedCalls) products_.clear();
-    auto found =
-        products_.try_emplace(keyOf(step, gpu::kWordsOf<MatMulSizes>), handle_, call, tf32_).first;
+    auto found = products_.try_emplace(keyOf(call), handle_, call, tf32_).first;
     Status ran = found->second.run(handle_, call, stream, scratch);
     if (!ran.ok()) products_.erase(found);
     return ran;
   }
 
- private:
   cublasLtHandle_t handle_;
   bool tf32_;
   std::map<std::vector<uint64_t>, Product> products_;

@@ -191,18 +191,22 @@ class Cudnn : public Library {
 
   Status run(const gpu::Step& step, CUstream stream, const Scratch& scratch) override {
     if (Status set = check(dnn().cudnnSetStream(handle_, stream)); !set.ok()) return set;
-    ConvolutionCall call(step);
+    // A tensor's descriptor holds fewer than 2^31 elements.
+    for (const ConvolutionCall& call : sliceBatch(ConvolutionCall(step), INT32_MAX)) {
+      if (Status ran = runOne(call, scratch); !ran.ok()) return ran;
+    }
+    return {};
+  }
+
+ private:
+  Status runOne(const ConvolutionCall& call, const Scratch& scratch) {
     if (convolutions_.size() > kMaxPreparedCalls) convolutions_.clear();
-    auto found =
-        convolutions_
-            .try_emplace(keyOf(step, gpu::kWordsOf<ConvolutionSizes>), handle_, call, tf32_)
-            .first;
+    auto found = convolutions_.try_emplace(keyOf(call), handle_, call, tf32_).first;
     Status ran = found->second.run(handle_, call, scratch);
     if (!ran.ok()) convolutions_.erase(found);
     return ran;
   }
 
- private:
   cudnnHandle_t handle_;
   bool tf32_;
   std::map<std::vector<uint64_t>, Convolution> convolutions_;

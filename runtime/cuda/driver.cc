@@ -20,15 +20,24 @@ Status Driver::check(CUresult result, const char* action) const {
                  static_cast<int>(result), ")");
 }
 
+int Driver::version() const {
+  int version = 0;
+  return cuDriverGetVersion && cuDriverGetVersion(&version) == CUDA_SUCCESS ? version : 0;
+}
+
+bool Driver::isCapturing(CUstream stream) const {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  return stream && cuStreamIsCapturing(stream, &status) == CUDA_SUCCESS &&
+         status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
 Result<const Driver*> Driver::open() {
   static const Driver driver;
   if (!driver.isOpen()) {
     return failure("no NVIDIA driver was found (", driver.problem, "); install one, or use the ",
                    "target cuda-sim, which needs no GPU");
   }
-  int version = 0;
-  if (driver.cuDriverGetVersion && driver.cuDriverGetVersion(&version) == CUDA_SUCCESS &&
-      version < kOldestVersion) {
+  if (int version = driver.version(); version > 0 && version < kOldestVersion) {
     return failure("the NVIDIA driver is too old: it supports CUDA ", version / 1000, ".",
                    version % 1000 / 10, ", and Ingot needs 12.1 (driver 530) or later");
   }

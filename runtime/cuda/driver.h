@@ -18,6 +18,10 @@ struct Driver : SharedLibrary {
   /*! \brief A failure that says what could not be done and why, unless the call succeeded. */
   Status check(CUresult result, const char* action) const;
 
+  /*! \brief The latest CUDA that it supports, such as 12010; 0 if it does not say. */
+  int version() const;
+  bool isCapturing(CUstream stream) const;
+
   Driver() : SharedLibrary({"libcuda.so.1"}) {}
 
   INGOT_IMPORT(cuDriverGetVersion);

@@ -8,7 +8,7 @@
 
 #include <functional>
 
-#include "runtime/gpu/device.h"
+#include "runtime/gpu/library_call.h"
 
 namespace ingot::runtime::cuda {
 
@@ -30,10 +30,12 @@ Result<std::unique_ptr<Library>> openCudnn(bool tf32);
 inline constexpr size_t kMaxPreparedCalls = 4096;
 
 /*! \brief What decides a library's method: the types and the sizes, but no address. */
-inline std::vector<uint64_t> keyOf(const gpu::Step& step, size_t sizes) {
-  std::vector<uint64_t> key(step.words.begin(), step.words.begin() + static_cast<ptrdiff_t>(sizes));
-  key.push_back(static_cast<uint64_t>(step.launch->factorType));
-  key.push_back(static_cast<uint64_t>(step.launch->resultType));
+template <typename Sizes>
+std::vector<uint64_t> keyOf(const gpu::LibraryCall<Sizes>& call) {
+  std::vector<uint64_t> key(gpu::kWordsOf<Sizes>);
+  std::memcpy(key.data(), &call.sizes, sizeof(Sizes));
+  key.push_back(static_cast<uint64_t>(call.factorType));
+  key.push_back(static_cast<uint64_t>(call.resultType));
   return key;
 }
 

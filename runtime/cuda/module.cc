@@ -50,10 +50,20 @@ Status Module::load() {
 
 Result<uint64_t> Module::identify(gpu::Stream stream) {
   ContextScope scope(gpu);
+  auto* handle = static_cast<CUstream>(stream);
+  std::pair key(handle,
+                handle == CU_STREAM_PER_THREAD ? std::this_thread::get_id() : std::thread::id());
+  // To ask a stream for its number would end its capture with an error.
+  if (gpu.driver->isCapturing(handle)) {
+    std::scoped_lock lock(mutex_);
+    auto known = streams_.find(key);
+    return known == streams_.end() ? warmUpFirst() : Result<uint64_t>(known->second);
+  }
   unsigned long long id = 0;
-  CUresult result = gpu.driver->cuStreamGetId(static_cast<CUstream>(stream), &id);
-  if (result) return gpu.driver->check(result, "use the stream");
-  return uint64_t{id};
+  if (CUresult result = gpu.driver->cuStreamGetId(handle, &id))
+    return gpu.driver->check(result, "use the stream");
+  std::scoped_lock lock(mutex_);
+  return streams_[key] = id;
 }
 
 }  // namespace cuda

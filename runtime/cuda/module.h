@@ -4,12 +4,19 @@
  */
 #pragma once
 
+#include <map>
+#include <mutex>
+#include <thread>
 #include <unordered_map>
 
 #include "runtime/cuda/driver.h"
 #include "runtime/gpu/device.h"
 
 namespace ingot::runtime::cuda {
+
+inline Status warmUpFirst() {
+  return failure("the stream is being captured; first make one call on it with the same sizes");
+}
 
 class Module : public gpu::Device {
  public:
@@ -29,6 +36,9 @@ class Module : public gpu::Device {
 
  private:
   CUmodule module_ = nullptr;
+  std::mutex mutex_;
+  /*! \brief The last stream at each address. One address stands for each thread's own stream. */
+  std::map<std::pair<CUstream, std::thread::id>, uint64_t> streams_;
   std::unordered_map<const Grid*, CUfunction> functions_;
 };
 

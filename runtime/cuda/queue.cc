@@ -63,7 +63,7 @@ class StreamQueue : public gpu::Queue {
     ContextScope scope(module_.gpu);
     std::scoped_lock lock(mutex_);
     // A graph of the caller's holds on to what its calls used.
-    if (wasCaptured_ || isCapturing()) return;
+    if (captured_.contains(memory) || isCapturing()) return;
     if (cu_.cuMemFreeAsync(onDevice(memory), stream_) == CUDA_SUCCESS) allocations_.erase(memory);
   }
 
@@ -77,7 +77,7 @@ class StreamQueue : public gpu::Queue {
     ContextScope scope(module_.gpu);
     if (isCapturing()) {
       std::scoped_lock lock(mutex_);
-      wasCaptured_ = true;
+      captured_ = allocations_;
     } else if (steps.size() > 1) {
       return replays_->submit(steps, stream_,
                               [&](CUstream stream) { return launchAll(steps, stream); });
@@ -93,15 +93,7 @@ class StreamQueue : public gpu::Queue {
   int32_t* errorWords() override { return static_cast<int32_t*>(errorWords_); }
 
  private:
-  static Status warmUpFirst() {
-    return failure("the stream is being captured; first make one call on it with the same sizes");
-  }
-
-  bool isCapturing() const {
-    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-    return stream_ && cu_.cuStreamIsCapturing(stream_, &status) == CUDA_SUCCESS &&
-           status != CU_STREAM_CAPTURE_STATUS_NONE;
-  }
+  bool isCapturing() const { return cu_.isCapturing(stream_); }
 
   Status launchAll(std::span<const gpu::Step> steps, CUstream stream) {
     for (const gpu::Step& step : steps) {
@@ -157,7 +149,7 @@ class StreamQueue : public gpu::Queue {
   int64_t scratchBytes_ = 0;
   std::mutex mutex_;  //!< For the next two, since memory is released outside any call.
   std::unordered_set<void*> allocations_;
-  bool wasCaptured_ = false;
+  std::unordered_set<void*> captured_;
 };
 
 }  // namespace

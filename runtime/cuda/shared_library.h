@@ -16,7 +16,8 @@ class SharedLibrary {
   /*! \brief Opens the first of the files that the loader finds. */
   SharedLibrary(std::initializer_list<const char*> files) {
     for (const char* file : files) {
-      if ((handle_ = dlopen(file, RTLD_NOW | RTLD_LOCAL))) break;
+      handle_ = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+      if (handle_) break;
       if (problem.empty()) problem = dlerror();
     }
     if (handle_) problem.clear();
@@ -39,8 +40,9 @@ class SharedLibrary {
 
 #define INGOT_TEXT(name) #name
 /*! \brief A member with the type, and the versioned symbol, that the library's header declares. */
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define INGOT_IMPORT(name) \
   decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find(INGOT_TEXT(name)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace ingot::runtime::cuda

@@ -67,6 +67,10 @@ struct LibraryCall {
 using MatMulCall = LibraryCall<MatMulSizes>;
 using ConvolutionCall = LibraryCall<ConvolutionSizes>;
 
+/*! \brief The same work as calls with at most so many matrices, or elements in any tensor. */
+std::vector<MatMulCall> sliceBatch(const MatMulCall& call, int64_t mostMatrices);
+std::vector<ConvolutionCall> sliceBatch(const ConvolutionCall& call, int64_t mostElements);
+
 /*! \brief Computes the call on the host, where its buffers must be. */
 void runOnHost(const MatMulCall& call);
 void runOnHost(const ConvolutionCall& call);

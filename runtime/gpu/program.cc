@@ -45,6 +45,15 @@ Status Program::wait(Stream stream) {
   return (*state)->takeError();
 }
 
+Status Program::forget(Stream stream) {
+  Result<uint64_t> id = device_->identify(stream);
+  std::unique_lock lock(mutex_);
+  // It is freed after the lock is, since that waits.
+  auto state = id.ok() ? streams_.extract(*id) : decltype(streams_)::node_type();
+  lock.unlock();
+  return id.status();
+}
+
 Status Program::runFromHost(const Frame& frame, std::optional<size_t> launch) {
   Result<StreamState*> state = stateOf(nullptr);
   if (!state.ok()) return state.status();

@@ -27,10 +27,13 @@ class Program {
   /*! \brief Waits for all that is queued on the stream, and reports a bad index. */
   Status wait(Stream stream = nullptr);
 
+  /*! \brief Waits for the device and frees what is kept for a stream, which must be out of use. */
+  Status forget(Stream stream);
+
   /*! \brief Copies the buffers of a bound frame to the device, runs, copies back and waits. */
   Status runFromHost(const Frame& frame, std::optional<size_t> launch);
 
-  /*! \brief Memory for tensors, to be dropped before the program and the stream are. */
+  /*! \brief Memory for tensors, to be dropped before the program is and the stream is forgotten. */
   Result<DeviceMemory> allocate(int64_t bytes, Stream stream = nullptr);
   /*! \brief Queues a copy, either side of which may be on the host. */
   Status copy(void* to, const void* from, int64_t bytes, Stream stream = nullptr);

@@ -70,7 +70,8 @@ def test_members_with_dynamic_sizes():
         g.op("ReduceSum", [x], x.wide.sum(0), axis=[0], match="scaled")
     g.check("--threads", 3)
     assert most_launches(g) == 1
-    assert functions(g) <= 2
+    # A GPU splits a dynamic length, which adds the body that merges.
+    assert functions(g) <= (2 if TARGET == "cpu" else 3)
 
 
 def test_members_take_only_their_own_sizes():
@@ -126,7 +127,7 @@ def test_layer_norm_gradient():
         g.op("LayerNormGrad", [x, dy, *moments, gamma], results, match="scaled", epsilon=1e-5)
         g.check("--threads", 3)
         assert most_launches(g) <= 2, shape
-    assert "rowcolumn" in g.compile("--target", TARGET, "--emit", "kernels", "--cpu", "x86-64-v3")
+    assert "rowcolumn" in g.compile("--target", TARGET, "--emit", "kernels", *MACHINES[1])
 
 
 def test_batch_norm_gradient():

@@ -182,8 +182,8 @@ TEST_F(EstimatorTest, AGpuCopiesAtTheBandwidthOfItsMemory) {
     Estimate copy = estimate(kNegate, 65536, 4096, gpu(name));
     EXPECT_NEAR(2 * bytes / copy.micros / perMicro, 0.9, 0.05) << name;
     EXPECT_NEAR(copyMicros(bytes, gpu(name)) / copy.micros, 1, 0.05) << name;
-    // A block is 256 threads of 16 bytes each.
-    EXPECT_EQ(copy.demand.tasks, bytes / 4096);
+    // A block is 256 threads, each with four loads of 16 bytes.
+    EXPECT_EQ(copy.demand.tasks, bytes / 16384);
   }
 }
 

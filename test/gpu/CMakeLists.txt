@@ -1,4 +1,4 @@
-ingot_test(simulator_test SOURCES simulator_test.cc USES ingot_runtime)
+ingot_test(simulator_test SOURCES library_call_test.cc simulator_test.cc USES ingot_runtime)
 
 # The runtime's own calls of the loader go to stand-ins for the driver and the libraries.
 if(INGOT_HAS_CUDNN)

@@ -107,7 +107,7 @@ class Cuda : public testing::Test {
 TEST_F(Cuda, EachReasonNotToLoadIsNamedAndNoneLasts) {
   gpu.version = 11080;
   EXPECT_SAYS(load(kSum), "too old: it supports CUDA 11.8");
-  gpu.version = 13000;
+  gpu.version = 12010;
   gpu.start = CUDA_ERROR_NO_DEVICE;
   EXPECT_SAYS(load(kSum), "cannot start the NVIDIA driver: the driver's words (CUDA error 100)");
   gpu.start = CUDA_SUCCESS;
@@ -140,6 +140,18 @@ TEST_F(Cuda, ACallDoesNotWaitAndEachStreamHasItsOwnWorkspace) {
   for (CUstream stream : streams) EXPECT_OK(program().wait(stream));
   EXPECT_EQ(first(sums[0]), 30000);
   EXPECT_EQ(first(sums[1]), 60000);
+}
+
+TEST_F(Cuda, AForgottenStreamLeavesNothingBehind) {
+  EXPECT_OK(load(kSum));
+  TensorView x = onDevice(9000, 1.0F);
+  TensorView sum = onDevice(1, 0.0F);
+  size_t before = gpu.memory.size();
+  CUstream stream = gpu.newStream();
+  EXPECT_OK(enqueue(x, sum, stream));
+  EXPECT_OK(program().forget(stream));
+  EXPECT_EQ(first(sum), 9000);
+  EXPECT_EQ(gpu.memory.size(), before);
 }
 
 TEST_F(Cuda, ACallThatRepeatsIsReplayedOnItsOwnTensors) {
@@ -259,6 +271,19 @@ TEST_F(Cuda, ProductsMeanTheSameToCublas) {
   EXPECT_OK(load(kProducts, {.tf32 = true}));
   expectToMatchInterpreter({{"m", 3}, {"k", 4}});
   EXPECT_EQ(gpu.libraryCalls.back(), "matmul in tf32");
+}
+
+TEST_F(Cuda, ABatchTooLargeForOneCallIsSliced) {
+  EXPECT_OK(load(R"(
+    !a = tensor<70001x1x3xf32>
+    !b = tensor<70001x3x3xf32>
+    func.func @products(%a: !a, %b: !b) -> !a {
+      %0 = gk.matmul %a, %b : (!a, !b) -> !a
+      %1 = gk.add %0, %a : !a
+      return %1 : !a
+    })"));
+  expectToMatchInterpreter();
+  EXPECT_EQ(gpu.libraryCalls.size(), 2);
 }
 
 TEST_F(Cuda, ConvolutionsMeanTheSameToCudnn) {

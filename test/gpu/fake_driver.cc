@@ -74,7 +74,7 @@ CUresult launch(CUfunction function, unsigned blocks, unsigned, unsigned, unsign
 /*! \brief Stores the answer of a call that cannot fail. */
 template <typename T>
 CUresult give(T* place, std::type_identity_t<T> answer) {
-  *place = answer;
+  *place = std::move(answer);
   return kOk;
 }
 
@@ -130,6 +130,7 @@ void* findFakeDriverFunction(std::string_view name) {
       INGOT_FAKE(cuStreamCreate, [](CUstream* stream, unsigned) { return give(stream, fakeGpu().newStream()); }),
       INGOT_FAKE(cuStreamDestroy, [](CUstream) { return inContext(); }),
       INGOT_FAKE(cuStreamGetId, [](CUstream stream, unsigned long long* id) {
+        if (fakeGpu().streamOf(stream).captured) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
         *id = fakeGpu().streamOf(stream).id;
         return inContext();
       }),

@@ -28,7 +28,7 @@ struct FakeStream {
 
 struct FakeGpu {
   // What a test may set.
-  int version = 12010;
+  int version = CUDA_VERSION;
   int capability = 90;
   CUresult start = CUDA_SUCCESS;
   size_t largestAllocation = SIZE_MAX;

@@ -79,6 +79,7 @@ cublasStatus_t multiply(cublasLtHandle_t, cublasLtMatmulDesc_t operation, const 
   Matrix b(bAt, bLayout, attribute<int32_t>(operation, CUBLASLT_MATMUL_DESC_TRANSB) == CUBLAS_OP_T);
   Matrix c(cAt, cLayout);
   Matrix d(dAt, dLayout);
+  if (d.batch > 65535) return CUBLAS_STATUS_NOT_SUPPORTED;
   if (a.rows != d.rows || b.columns != d.columns || a.columns != b.rows || a.batch != d.batch ||
       b.batch != d.batch)
     return CUBLAS_STATUS_INVALID_VALUE;

@@ -55,13 +55,14 @@ def test_a_large_loop_is_unrolled():
 
 
 def test_dynamic_sizes():
-    for rows, columns in (3, 1), (40, 1031), (0, 5), (2, 70000):
+    for rows, columns in (3, 1), (40, 1031), (0, 5), (2, 70000), (9, 64), (9, 65), (1, 4097), (9000, 3):
         g = Graph()
         x = g.input(normal(rows, columns), ["rows", "columns"])
         bias = g.input(normal(columns), ["columns"])
         g.op("Mul", [x, bias], x.wide * bias.wide, dims=x.dims)
         softmax(g, x, 1)
         total(g, x, [0], ["columns"])
+        g.op("CumSum", [x], x.wide.cumsum(1), axis=1, dims=x.dims, match="scaled")
         g.check()
 
 
@@ -125,6 +126,22 @@ def test_columns():
     g = Graph()
     softmax(g, g.input(normal(9, 100, 520)), 1)
     expect(g, "column", split=False)
+
+
+def many_sums(count, shape, axis, dtype):
+    g = Graph()
+    x = g.input(normal(*shape, dtype=dtype))
+    for i in range(count):
+        clipped = np.maximum(x.array, dtype(i / 8))
+        total(g, g.op("Maximum", [x, constant(i / 8, dtype)], clipped, output=False), [axis])
+    return g
+
+
+def test_many_totals_leave_few_lanes():
+    for axis in 0, 1:
+        g = many_sums(20, (700, 1024), axis, np.float16)
+        expect(g, ["column", "row"][axis], lanes=2)
+    expect(many_sums(3, (700, 1024), 0, np.float16), "column", lanes=8)
 
 
 def test_batch_norm_updates_its_statistics_in_place():
