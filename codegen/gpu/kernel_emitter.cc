@@ -78,7 +78,9 @@ bool hasNarrowIndices(const gk::Space& space) {
  */
 class KernelNest : public Nest {
  public:
-  KernelNest(Ir& b, const gk::Space& space, const gk::Variant& variant, gk::KernelOp kernel, KernelState& state) : Nest(b, space, variant.schedule, kernel), runs_(variant.runs), state_(state) {}
+  KernelNest(Ir& b, const gk::Space& space, const gk::Variant& variant, gk::KernelOp kernel,
+             KernelState& state)
+      : Nest(b, space, variant.schedule, kernel), runs_(variant.runs), state_(state) {}
 
   PhaseArray allocate(Type element, const Expr& count) override {
     Expr units = runs_ * ceilDiv(count * gk::bytesOf(element), gk::kAccessBytes);
@@ -121,7 +123,7 @@ class KernelNest : public Nest {
 
  private:
   const Expr& runs_;
- KernelState& state_;
+  KernelState& state_;
   size_t phases_ = 0;
 };
 
@@ -143,9 +145,9 @@ FailureOr<EmittedKernel> emitKernel(gk::KernelOp kernel, ArrayRef<gk::Space> spa
     bool flat = schedule.skeleton == gk::Skeleton::Loop && gk::LoopGrid(given, schedule).flat;
     gk::Space space = flat ? gk::flatten(given) : given;
     for (const gk::Variant& variant : gk::variantsOf(space, schedule)) {
- KernelNest nest(b, space, variant, kernel, state);
- kSkeletons[static_cast<size_t>(schedule.skeleton)](nest);
-}
+      KernelNest nest(b, space, variant, kernel, state);
+      kSkeletons[static_cast<size_t>(schedule.skeleton)](nest);
+    }
   }
   for (LLVM::LLVMFuncOp function : state.functions) {
     b.setInsertionPointToEnd(&function.getBody().front());

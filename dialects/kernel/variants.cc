@@ -12,7 +12,8 @@ namespace {
 // Up to this many trips, a small team does no worse than a large one whose members are mostly idle.
 constexpr int64_t kShortTrips = 16;
 constexpr int64_t kShortRowTeam = 4;
-// So few blocks leave a large GPU partly idle, and so many trips take longer than two more launches.
+// So few blocks leave a large GPU partly idle, and so many trips take longer than two more
+// launches.
 constexpr int64_t kFewBlocks = 512;
 constexpr int64_t kLongTrips = 128;
 constexpr int64_t kSplitTrips = 16;

@@ -252,7 +252,8 @@ class GpuModel {
     Grid all = grid(extent(0) * down * across);
     auto isHalf = [&](NodeId id) {
       const Node* node = &space_.nodes[id];
-      if (node->value.getDefiningOp<CastOp>()) node = &space_.nodes[node->operands.front()];
+      if (node->kind == Node::Kind::kCompute && node->value.getDefiningOp<CastOp>())
+        node = &space_.nodes[node->operands.front()];
       return node->element().isF16() || node->element().isBF16();
     };
     double rate = llvm::all_of(product.operands, isHalf) ? target_.float16MultiplyAddsPerMicro

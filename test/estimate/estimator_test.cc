@@ -29,7 +29,7 @@ constexpr StringRef kTranspose =
 constexpr StringRef kProduct =
     "(%x: !b) -> !b { %0 = gk.matmul %x, %x : (!b, !b) -> !b return %0 : !b }";
 
-Target gpu(const std::string& name = "") {
+Target gpu(const std::string& name = "sm_90") {
   return llvm::cantFail(describeTarget({.device = Device::kCuda, .gpu = name}));
 }
 
@@ -185,6 +185,18 @@ TEST_F(EstimatorTest, AGpuCopiesAtTheBandwidthOfItsMemory) {
     // A block is 256 threads, each with four loads of 16 bytes.
     EXPECT_EQ(copy.demand.tasks, bytes / 16384);
   }
+}
+
+TEST_F(EstimatorTest, OnlyACastInsideAProductsKernelPutsItOnTensorCores) {
+  gk::Space fused =
+      spaces(
+          "(%x: tensor<1x4096x4096xf16>) -> !b { %0 = gk.cast %x : tensor<1x4096x4096xf16> -> !b "
+          "%1 = gk.matmul %0, %0 : (!b, !b) -> !b return %1 : !b }",
+          4096, 4096)
+          .front();
+  gk::Body apart{{fused.stores.front().value}, [](Operation* op) { return isa<gk::MatMulOp>(op); }};
+  EXPECT_GT(chooseSchedules(llvm::cantFail(gk::buildSpaces(apart)), gpu()).micros,
+            4 * chooseSchedules(fused, gpu()).micros);
 }
 
 TEST(GpuTest, PeaksAreThoseOfTheDataSheets) {

@@ -55,7 +55,16 @@ def test_a_large_loop_is_unrolled():
 
 
 def test_dynamic_sizes():
-    for rows, columns in (3, 1), (40, 1031), (0, 5), (2, 70000), (9, 64), (9, 65), (1, 4097), (9000, 3):
+    for rows, columns in (
+        (3, 1),
+        (40, 1031),
+        (0, 5),
+        (2, 70000),
+        (9, 64),
+        (9, 65),
+        (1, 4097),
+        (9000, 3),
+    ):
         g = Graph()
         x = g.input(normal(rows, columns), ["rows", "columns"])
         bias = g.input(normal(columns), ["columns"])
