@@ -25,10 +25,10 @@ def find_graphs(paths: list[Path]) -> list[Path]:
     return graphs
 
 
-def compile_millis(ingot: str, graph: Path, artifact: Path) -> float | None:
+def compile_millis(ingot: str, target: str, graph: Path, artifact: Path) -> float | None:
     """The time from start to exit, or None after Ingot has said why it failed."""
     start = time.perf_counter()
-    status = subprocess.call([ingot, "compile", graph, "-o", artifact])
+    status = subprocess.call([ingot, "compile", graph, "--target", target, "-o", artifact])
     return 1000 * (time.perf_counter() - start) if status == 0 else None
 
 
@@ -51,6 +51,7 @@ def main() -> int:
         default=str(Path(__file__).resolve().parents[1] / "build/bin/ingot"),
         help="the program to time",
     )
+    parser.add_argument("--target", choices=("cpu", "cuda"), default="cpu")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="time every Nth graph")
     args = parser.parse_args()
     if shutil.which(args.ingot) is None:
@@ -63,7 +64,7 @@ def main() -> int:
     status = 0
     with tempfile.TemporaryDirectory() as folder:
         for graph in graphs:
-            taken = compile_millis(args.ingot, graph, Path(folder, "graph.ingot"))
+            taken = compile_millis(args.ingot, args.target, graph, Path(folder, "graph.ingot"))
             if taken is None:
                 print(f"{graph} did not compile", file=sys.stderr)
                 status = 1

@@ -22,12 +22,32 @@ constexpr int64_t kMinSplitTrips = 4;
 constexpr int64_t kMaxSplitTrips = 32;
 constexpr int64_t kTileElements = 4096;
 constexpr int64_t kMaxSteadyRegisters = 48;
+constexpr int64_t kMaxLiveRegisters = 96;
 // A scan's totals are in float64.
 constexpr int64_t kMaxScanLanes = 4;
 
 int64_t powerAbove(double size, int64_t most) {
   return static_cast<int64_t>(llvm::PowerOf2Ceil(
       static_cast<uint64_t>(std::ceil(std::clamp(size, 1.0, static_cast<double>(most))))));
+}
+
+/*! \brief The most registers that one lane's values take at once, when computed in their order. */
+int64_t liveRegisters(const Space& space) {
+  llvm::BitVector live(space.nodes.size());
+  int64_t registers = 0;
+  auto use = [&](NodeId id) {
+    if (live[id] || space.nodes[id].dims == 0) return;
+    live.set(id);
+    registers += registersOf(space.nodes[id]);
+  };
+  for (const Store& store : space.stores) llvm::for_each(store.parts, use);
+  int64_t most = registers;
+  for (NodeId id = space.nodes.size(); id-- > 0;) {
+    if (live[id]) registers -= registersOf(space.nodes[id]);
+    llvm::for_each(space.nodes[id].operands, use);
+    most = std::max(most, registers);
+  }
+  return most;
 }
 
 class Proposer {
@@ -80,6 +100,8 @@ class Proposer {
 
   Schedule loop(Schedule schedule) const {
     schedule.lanes = std::min(schedule.lanes, powerAbove(profile_.count / kBlockThreads, 8));
+    int64_t live = liveRegisters(space_);
+    while (schedule.lanes > 1 && schedule.lanes * live > kMaxLiveRegisters) schedule.lanes /= 2;
     int64_t unroll = unrollFor(space_, profile_.inner, schedule.lanes);
     schedule.grain = kBlockThreads * schedule.lanes * unroll;
     while (unroll > 1 && profile_.count / schedule.grain < 2 * busy_) {

@@ -196,7 +196,7 @@ TEST_F(EstimatorTest, OnlyACastInsideAProductsKernelPutsItOnTensorCores) {
           .front();
   gk::Body apart{{fused.stores.front().value}, [](Operation* op) { return isa<gk::MatMulOp>(op); }};
   EXPECT_GT(chooseSchedules(llvm::cantFail(gk::buildSpaces(apart)), gpu()).micros,
-            4 * chooseSchedules(fused, gpu()).micros);
+            2 * chooseSchedules(fused, gpu()).micros);
 }
 
 TEST(GpuTest, PeaksAreThoseOfTheDataSheets) {
