@@ -42,7 +42,8 @@ Result<const Driver*> Driver::open() {
                    version % 1000 / 10, ", and Ingot needs 12.1 (driver 530) or later");
   }
   if (!driver.problem.empty()) return failure("cannot use the NVIDIA driver: ", driver.problem);
-  if (Status started = driver.check(driver.cuInit(0), "start the NVIDIA driver"); !started.ok())
+  if (Status started = driver.check(driver.cuInit(0), "open a GPU with the NVIDIA driver");
+      !started.ok())
     return started;
   return &driver;
 }

@@ -109,7 +109,7 @@ TEST_F(Cuda, EachReasonNotToLoadIsNamedAndNoneLasts) {
   EXPECT_SAYS(load(kSum), "too old: it supports CUDA 11.8");
   gpu.version = 12010;
   gpu.start = CUDA_ERROR_NO_DEVICE;
-  EXPECT_SAYS(load(kSum), "cannot start the NVIDIA driver: the driver's words (CUDA error 100)");
+  EXPECT_SAYS(load(kSum), "with the NVIDIA driver: the driver's words (CUDA error 100)");
   gpu.start = CUDA_SUCCESS;
   gpu.capability = 75;
   EXPECT_SAYS(load(kSum), "this GPU is only sm_75; Ingot needs sm_80 or later");
