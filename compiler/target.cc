@@ -39,8 +39,9 @@ llvm::StringRef nativeArchitecture() {
   runtime::Result<int> capability = runtime::gpu::findCapability();
   llvm::StringRef best = kCards[0].architecture;
   for (const Card& card : kCards) {
-    if (!capability.ok() || std::atoi(card.architecture.data() + 3) <= *capability)
-      best = card.architecture;
+    bool runs = !capability.ok() ||
+                card.architecture.compare_numeric("sm_" + std::to_string(*capability)) <= 0;
+    if (runs) best = card.architecture;
   }
   return best;
 }
