@@ -1,5 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
-project(Ingot VERSION 0.1.0 LANGUAGES C CXX)
+
+# The compilers that Ingot is tested with, unless others are asked for.
+if(NOT DEFINED ENV{CXX} AND NOT CMAKE_CXX_COMPILER)
+  find_program(CMAKE_C_COMPILER clang-22 REQUIRED)
+  find_program(CMAKE_CXX_COMPILER clang++-22 REQUIRED)
+endif()
+project(Ingot VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A compiler of tensor graphs to fused kernels for CPUs and NVIDIA GPUs")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -8,12 +15,14 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 option(INGOT_BUILD_TESTS "Build the tests and benchmarks" ON)
+option(INGOT_BUILD_PYTHON "Build the Python package, with the nanobind and NumPy of Python_EXECUTABLE" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/mlir.cmake)
@@ -25,8 +34,17 @@ foreach(folder runtime dialects expanders passes codegen compiler tools)
   add_subdirectory(${folder})
 endforeach()
 
+if(INGOT_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+if(NOT SKBUILD)
+  include(cmake/install.cmake)
+endif()
+
 if(INGOT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)
   add_subdirectory(benchmarks)
+  # For the linter. The tests build them against an installed Ingot.
+  add_subdirectory(examples/embedding EXCLUDE_FROM_ALL)
 endif()

@@ -7,14 +7,14 @@ GRAPHS ?= examples
 JOBS ?= $(shell nproc)
 
 sources = $(sort $(shell find . \( -path './build*' -o -path './.*' \) -prune -o $(1) -print))
-CXX_FILES = $(call sources,\( -name '*.cc' -o -name '*.h' \))
-PYTHON_FILES = $(call sources,-name '*.py')
+CXX_FILES = $(call sources,\( -name '*.cc' -o -name '*.c' -o -name '*.h' \))
+PYTHON_FILES = $(call sources,\( -name '*.py' -o -name '*.pyi' \))
 TYPED_FILES = $(filter-out ./test/%,$(PYTHON_FILES))
 heading = @printf '\n== %s ==\n' '$(1)'
 
-.PHONY: build demo test test-gpu lint format clean setup
+.PHONY: build demo test test-gpu lint format clean setup setup-tests
 
-build: build/build.ninja
+build: setup-tests build/build.ninja
 	cmake --build build --parallel $(JOBS)
 
 demo: build/build.ninja
@@ -26,23 +26,21 @@ demo: build/build.ninja
 	$(call heading,Its kernels and their time)
 	$(INGOT) bench $(EXAMPLE)
 
-test: $(VENV)/installed build
-	@cmake/setup.sh --tests
+test: build
 	ctest --test-dir build --output-on-failure
 
-test-gpu: $(VENV)/installed build
-	@cmake/setup.sh --tests
+test-gpu: build
 	@test/gpu/on_hardware.sh '$(GRAPHS)'
 
 # clang-tidy reads the generated and the precompiled headers, so it needs the build.
-lint: $(VENV)/installed build
+lint: build
 	@echo clang-format-22 --dry-run --Werror
 	@clang-format-22 --dry-run --Werror $(CXX_FILES)
 	$(VENV)/bin/ruff check $(PYTHON_FILES)
 	$(VENV)/bin/ruff format --check $(PYTHON_FILES)
 	$(if $(TYPED_FILES),$(VENV)/bin/mypy $(TYPED_FILES))
 	@echo clang-tidy-22 -p build
-	@for file in $(filter %.cc,$(CXX_FILES)); do \
+	@for file in $(filter %.cc %.c,$(CXX_FILES)); do \
 	  if grep -qF "$${file#.}\"" build/compile_commands.json; then echo "$$file"; \
 	  else echo "Not in this build: $$file" >&2; fi; \
 	done | xargs -P $(JOBS) -n 1 clang-tidy-22 -p build --quiet
@@ -58,8 +56,11 @@ clean:
 setup:
 	@cmake/setup.sh
 
-build/build.ninja: | setup
-	cmake -S . -B build -G Ninja -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
+setup-tests: setup
+	@cmake/setup.sh --tests
+
+build/build.ninja: $(VENV)/installed | setup
+	cmake -S . -B build -G Ninja -DINGOT_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
 
 $(VENV)/installed: requirements-dev.txt | setup
 	python3 -m venv $(VENV)

@@ -6,3 +6,6 @@ foreach(name bandwidth fusion prediction)
   target_link_libraries(ingot-${name} PRIVATE ingot_corpus)
   ingot_use_mlir(ingot-${name})
 endforeach()
+
+add_executable(ingot-embedding embedding.cc)
+target_link_libraries(ingot-embedding PRIVATE Ingot::compiler Ingot::runtime)

@@ -45,7 +45,7 @@ bool forEachGraph(std::span<const std::string> folders, GraphVisitor visit, size
   int status = paths.ok() ? 0 : fail(paths.message());
   for (size_t i = 0; paths.ok() && i < paths->size(); i += step) {
     const std::string& path = (*paths)[i];
-    llvm::Expected<Graph> graph = loadGraph(path);
+    llvm::Expected<LoadedGraph> graph = loadGraph(path);
     if (!graph) {
       status = fail(llvm::toString(graph.takeError()));
     } else if (llvm::Error error = visit(path, graph->function())) {

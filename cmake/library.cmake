@@ -7,6 +7,9 @@ function(ingot_expose_folder target scope folder)
   file(MAKE_DIRECTORY ${root})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${root}/${folder} SYMBOLIC)
   target_include_directories(${target} ${scope} ${root})
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/include)
+    target_include_directories(${target} ${scope} ${PROJECT_SOURCE_DIR}/${folder}/include)
+  endif()
 endfunction()
 
 # MLIR's core headers cost 8 s a file without this.
@@ -30,6 +33,21 @@ function(ingot_library name)
   if(ARG_MLIR)
     ingot_use_mlir(${name})
   endif()
+endfunction()
+
+# Makes TARGET libNAME.so, with the headers under FOLDER/include, and only the symbols that the
+# exports.map beside it lists. It stays loaded, because its threads do.
+function(ingot_shared_library target name folder)
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${folder}
+                        LINK_DEPENDS ${exports})
+  add_library(Ingot::${folder} ALIAS ${target})
+  if(NOT SKBUILD)  # A wheel cannot hold links.
+    set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+  endif()
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports},--no-undefined,-z,nodelete)
+  target_include_directories(${target} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${folder}/include> $<INSTALL_INTERFACE:include>)
 endfunction()
 
 # ingot_test(NAME [MLIR] SOURCES ... USES ...): a GoogleTest program that CTest runs.

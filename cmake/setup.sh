@@ -6,10 +6,10 @@ set -euo pipefail
 packages=(
   ccache clang-22 clang-format-22 clang-tidy-22 cmake git libcli11-dev libgtest-dev libmlir-22-dev
   libzstd-dev lld-22 llvm-22-dev llvm-22-tools mlir-22-tools ninja-build nlohmann-json3-dev
-  python3-venv zlib1g-dev
+  python3-dev python3-venv zlib1g-dev
 )
 if [[ ${1:-} == --tests ]]; then
-  packages+=(chromium fonts-dejavu-core python3-torch)
+  packages+=(chromium dpkg-dev file fonts-dejavu-core libclang-rt-22-dev pkgconf python3-torch)
 fi
 
 is_debian_12() {

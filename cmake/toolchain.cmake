@@ -2,12 +2,16 @@
 
 add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections -ffp-contract=off)
-add_link_options(-fuse-ld=lld -Wl,--gc-sections -Wl,--as-needed)
+# For programs too, so that one precompiled header serves every target.
+add_compile_options(-fPIC)
+# The compile cache tells builds apart by their IDs.
+add_link_options(-fuse-ld=lld -Wl,--gc-sections -Wl,--as-needed -Wl,--build-id=sha1)
 
 find_program(INGOT_CCACHE ccache)
 if(INGOT_CCACHE)
-  # ccache keeps precompiled headers only when they hold no time stamp.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env
+  # ccache keeps precompiled headers only when they hold no time stamp. With a base folder,
+  # the build of a wheel finds the objects of the build beside it.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
       CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
       ${INGOT_CCACHE})
   add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")

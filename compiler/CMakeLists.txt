@@ -4,9 +4,12 @@ add_subdirectory(tensors)
 add_subdirectory(check)
 add_subdirectory(requests)
 add_subdirectory(explain)
+add_subdirectory(cache)
+add_subdirectory(api)
 
 ingot_library(ingot_compiler MLIR
-  SOURCES code_library.cc grids.cc index_limits.cc launches.cc machine_code.cc machine_file.cc
-          memory_plan.cc pipeline.cc signature.cc size_program.cc target.cc
+  SOURCES code_library.cc grids.cc index_limits.cc launches.cc llvm_code.cc machine_code.cc
+          machine_file.cc memory_plan.cc module_parts.cc pipeline.cc signature.cc size_program.cc
+          target.cc
   USES ingot_cpu ingot_expand ingot_fusion ingot_gpu ingot_import ingot_library_calls ingot_runtime
        ingot_simplify)

@@ -137,6 +137,13 @@ llvm::Expected<Target> readMachineFile(const std::string& path, Defaults default
   return target;
 }
 
+std::vector<double> numbersOf(const Target& target) {
+  std::vector<double> numbers;
+  for (const Field& field : kFields)
+    numbers.push_back(std::visit([&](auto at) -> double { return target.*at; }, field.member));
+  return numbers;
+}
+
 std::string printMachineFile(const Target& target, bool namesCpu) {
   std::string text;
   llvm::raw_string_ostream out(text);

@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "compiler/options.h"
+#include "ingot/options.h"
 #include "dialects/kernel/target.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
@@ -18,6 +18,9 @@ using Defaults = llvm::function_ref<llvm::Expected<gk::Target>(Device, const std
 
 /*! \brief The defaults, changed by each key of the file. Errors start with the path. */
 llvm::Expected<gk::Target> readMachineFile(const std::string& path, Defaults defaults);
+
+/*! \brief Every number that a file can set, not rounded. */
+std::vector<double> numbersOf(const gk::Target& target);
 
 /*! \brief The text of a file. Without `namesCpu`, code is for whichever processor compiles it. */
 std::string printMachineFile(const gk::Target& target, bool namesCpu);

@@ -6,6 +6,7 @@
 
 #include "compiler/import/diagnostics.h"
 #include "compiler/launches.h"
+#include "compiler/llvm_code.h"
 #include "compiler/machine_code.h"
 #include "compiler/runtime_errors.h"
 #include "compiler/signature.h"
@@ -56,24 +57,20 @@ struct Compilation {
   LogicalResult runKernelStages(const CompileOptions& options, Stage last) {
     if (target.isGpu() && failed(run(passes::createCallLibrariesPass()))) return failure();
     passes::FusePassOptions fusing{.merge = options.fusion != Fusion::kNone,
-                                   .explain = options.explain};
+                                   .explain = explains};
     if (failed(run(passes::createFusePass(target, fusing), passes::createOrderUpdatesPass(),
                    passes::createSchedulePass(target)))) {
       return failure();
     }
     if (options.fusion == Fusion::kAll &&
-        failed(run(passes::createFuseParallelPass(target, {.explain = options.explain})))) {
+        failed(run(passes::createFuseParallelPass(target, {.explain = explains})))) {
       return failure();
     }
     if (last == Stage::kKernels) return success();
 
-    code.emplace(target,
-                 target.isGpu() && options.device == Device::kCpu ? Device::kCuda : options.device);
-    code->loadDialects(graph->getContext());
-    FailureOr<KernelCode> kernels = planLaunches(*graph, target, plan, sizes);
-    if (failed(kernels)) return failure();
-    entries = std::move(kernels->entries);
-    return success(code->lower(*kernels->module));
+    loadCodeDialects(target, graph->getContext());
+    code = planLaunches(*graph, target, plan, sizes);
+    return code;
   }
 
   template <typename... Passes>
@@ -88,19 +85,41 @@ struct Compilation {
   gk::Target target;
   runtime::Plan plan;
   SizeProgram sizes{plan};
-  std::vector<std::string> entries;
-  std::optional<MachineCode> code;
+  FailureOr<KernelCode> code;
+  bool explains = false;
 };
 
 }  // namespace
 
 llvm::Expected<runtime::Plan> compile(func::FuncOp graph, const CompileOptions& options) {
+  llvm::Expected<gk::Target> target = describeTarget(options);
+  if (!target) return target.takeError();
+  return compileFor(*target, graph, options);
+}
+
+llvm::Expected<runtime::Plan> compileFor(const gk::Target& target, func::FuncOp graph,
+                                         const CompileOptions& options) {
   Compilation compilation(graph);
-  if (llvm::Error error = compilation.advance(options, Stage::kAsm)) return error;
-  if (llvm::Error error = compilation.code->addTo(compilation.plan, compilation.entries))
-    return error;
-  compilation.plan.tf32 = options.tf32;
-  return std::move(compilation.plan);
+  compilation.target = target;
+  runtime::Plan& plan = compilation.plan;
+  plan.tf32 = options.tf32;
+  if (target.isGpu()) {
+    plan.device = options.device == Device::kCudaSim ? runtime::DeviceKind::kCudaSim
+                                                     : runtime::DeviceKind::kCuda;
+  }
+  if (failed(compilation.runStages(options, Stage::kAsm)) ||
+      failed(addMachineCode(*compilation.code, target, options.threads, plan))) {
+    return compilation.diagnostic.takeError();
+  }
+  return std::move(plan);
+}
+
+llvm::Expected<OwningOpRef<func::FuncOp>> lowerWithReasons(func::FuncOp graph,
+                                                           const CompileOptions& options) {
+  Compilation compilation(graph);
+  compilation.explains = true;
+  if (llvm::Error error = compilation.advance(options, Stage::kKernels)) return error;
+  return std::move(compilation.graph);
 }
 
 llvm::Expected<OwningOpRef<func::FuncOp>> lower(func::FuncOp graph, const CompileOptions& options,
@@ -119,9 +138,10 @@ llvm::Expected<runtime::Model> compileModel(func::FuncOp graph, const CompileOpt
 llvm::Expected<std::string> emit(func::FuncOp graph, const CompileOptions& options, Stage stage) {
   Compilation compilation(graph);
   if (llvm::Error error = compilation.advance(options, stage)) return error;
-  if (stage == Stage::kAsm) return compilation.code->assembly();
-  if (stage == Stage::kLlvm) return printed(compilation.code->llvmIr());
-  return printed(*compilation.graph->getOperation()) + "\n";
+  if (stage < Stage::kLlvm) return printed(*compilation.graph->getOperation()) + "\n";
+  LlvmCode code(compilation.target);
+  if (failed(code.lower(*compilation.code->module))) return compilation.diagnostic.takeError();
+  return stage == Stage::kAsm ? code.assembly() : printed(code.optimized());
 }
 
 }  // namespace ingot

@@ -8,8 +8,9 @@
 
 #include <string>
 
-#include "compiler/options.h"
+#include "ingot/options.h"
 #include "dialects/gk.h"
+#include "dialects/kernel/target.h"
 #include "llvm/Support/Error.h"
 #include "runtime/model.h"
 
@@ -31,6 +32,10 @@ enum class Stage : uint8_t {
  */
 llvm::Expected<runtime::Plan> compile(mlir::func::FuncOp graph, const CompileOptions& options = {});
 
+/*! \brief The same, for the target that the options have been found to describe. */
+llvm::Expected<runtime::Plan> compileFor(const gk::Target& target, mlir::func::FuncOp graph,
+                                         const CompileOptions& options);
+
 /*! \brief Compiles a graph, and loads its code. */
 llvm::Expected<runtime::Model> compileModel(mlir::func::FuncOp graph,
                                             const CompileOptions& options);
@@ -39,6 +44,10 @@ llvm::Expected<runtime::Model> compileModel(mlir::func::FuncOp graph,
 llvm::Expected<mlir::OwningOpRef<mlir::func::FuncOp>> lower(mlir::func::FuncOp graph,
                                                             const CompileOptions& options,
                                                             Stage stage);
+
+/*! \brief A copy at `Stage::kKernels`, where each kernel has the reasons for its boundaries. */
+llvm::Expected<mlir::OwningOpRef<mlir::func::FuncOp>> lowerWithReasons(mlir::func::FuncOp graph,
+                                                                       const CompileOptions& options);
 
 /*! \brief The graph at a stage, as text. */
 llvm::Expected<std::string> emit(mlir::func::FuncOp graph, const CompileOptions& options,

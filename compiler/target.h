@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "compiler/options.h"
+#include "ingot/options.h"
 #include "dialects/kernel/target.h"
 #include "llvm/Support/Error.h"
 

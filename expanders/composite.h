@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "expanders/formula.h"
@@ -116,7 +117,7 @@ struct Composite {
   /*! \brief What it computes, in one line. */
   llvm::StringRef summary;
   /*! \brief Gives the outputs that are not updated inputs, and then the new value of each such. */
-  Results (*formula)(const Call&);
+  std::function<Results(const Call&)> formula;
   /*! \brief If not empty, the flag without which nothing is updated. */
   llvm::StringRef updatedIf;
   /*! \brief The title of its family, which the registry fills in. */

@@ -4,8 +4,11 @@
  */
 #include "expanders/registry.h"
 
+#include <mutex>
+
 #include "expanders/arguments.h"
 #include "expanders/families.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace ingot::expanders {
 namespace {
@@ -36,13 +39,6 @@ std::vector<Composite> collectComposites() {
   return all;
 }
 
-/*! \brief Builds the primitives of a composite. The results mean nothing if the scope fails. */
-Results expandByName(StringRef name, const Call& call) {
-  const Composite* composite = findComposite(name);
-  if (!composite) return call.scope.fail("unknown composite '{0}'", name);
-  return runFormula(*composite, call);
-}
-
 /*! \brief Builds the expansion of an op, and checks it against the op's result types. */
 FailureOr<SmallVector<Value>> buildExpansion(gk::CompositeOp op, OpBuilder& builder) {
   Scope scope(builder, op.getLoc());
@@ -60,14 +56,7 @@ FailureOr<SmallVector<Value>> buildExpansion(gk::CompositeOp op, OpBuilder& buil
   return SmallVector<Value>(llvm::map_range(results, std::mem_fn(&Tensor::value)));
 }
 
-}  // namespace
-
-ArrayRef<Composite> allComposites() {
-  static const std::vector<Composite> all = collectComposites();
-  return all;
-}
-
-const Composite* findComposite(StringRef name) {
+const Composite* findOwn(StringRef name) {
   static const llvm::StringMap<const Composite*> table = [] {
     llvm::StringMap<const Composite*> byName;
     for (const Composite& composite : allComposites()) {
@@ -77,6 +66,51 @@ const Composite* findComposite(StringRef name) {
     return byName;
   }();
   return table.lookup(name);
+}
+
+struct Added {
+  std::mutex mutex;
+  llvm::StringMap<Composite> composites;
+};
+
+// Never destroyed: a formula's code may be unloaded first.
+Added& added() {
+  static auto* table = new Added;
+  return *table;
+}
+
+}  // namespace
+
+ArrayRef<Composite> allComposites() {
+  static const std::vector<Composite> all = collectComposites();
+  return all;
+}
+
+const Composite* findComposite(StringRef name) {
+  if (const Composite* own = findOwn(name)) return own;
+  std::scoped_lock lock(added().mutex);
+  auto found = added().composites.find(name);
+  return found == added().composites.end() ? nullptr : &found->second;
+}
+
+bool addComposite(Composite composite) {
+  StringRef name = composite.name;
+  std::scoped_lock lock(added().mutex);
+  return !findOwn(name) && added().composites.try_emplace(name, std::move(composite)).second;
+}
+
+bool isAdded(StringRef name) { return !findOwn(name) && findComposite(name); }
+
+Results expandByName(StringRef name, const Call& call) {
+  const Composite* composite = findComposite(name);
+  if (!composite) return call.scope.fail("unknown composite '{0}'", name);
+  // Only a formula from outside can name a composite, and so itself.
+  constexpr int kMaxNesting = 32;
+  thread_local int nesting = 0;
+  if (nesting == kMaxNesting)
+    return call.scope.fail("composites are nested past the limit of {0}", kMaxNesting);
+  llvm::SaveAndRestore deeper(nesting, nesting + 1);
+  return runFormula(*composite, call);
 }
 
 Results createComposite(StringRef name, const Call& call) {

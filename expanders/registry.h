@@ -8,11 +8,18 @@
 
 namespace ingot::expanders {
 
-/*! \brief Every composite, family by family. */
+/*! \brief Every composite of Ingot's own, family by family. */
 llvm::ArrayRef<Composite> allComposites();
 
 /*! \brief The composite of that name or alias, or null. */
 const Composite* findComposite(llvm::StringRef name);
+
+/*! \brief Adds one from outside Ingot, for good. False if its name is taken. */
+bool addComposite(Composite composite);
+bool isAdded(llvm::StringRef name);
+
+/*! \brief Builds the primitives of a composite. The results mean nothing if the scope fails. */
+Results expandByName(llvm::StringRef name, const Call& call);
 
 /*!
  * \brief Builds a `gk.composite` with the result types of its expansion; no results on failure.

@@ -1,4 +1,3 @@
-foreach(folder expand simplify estimate fusion)
+foreach(folder expand simplify estimate fusion library host)
   add_subdirectory(${folder})
 endforeach()
-add_subdirectory(library)

@@ -2,7 +2,8 @@ find_package(ZLIB REQUIRED)
 
 ingot_library(ingot_runtime
   SOURCES artifact.cc buffer.cc code_image.cc cpu_features.cc file.cc frame.cc launch.cc model.cc
-          sizes.cc task_table.cc tensor.cc thread_pool.cc validate.cc wait_word.cc
+          overlap.cc processors.cc sizes.cc staging.cc strided_copy.cc task_table.cc tensor.cc
+          thread_pool.cc validate.cc wait_word.cc
           gpu/block_simulator.cc gpu/fiber.cc gpu/host_routines.cc gpu/library_call.cc
           gpu/program.cc gpu/simulator.cc gpu/stream_state.cc cuda/absent.cc
   USES Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
@@ -18,3 +19,5 @@ endif()
 if(INGOT_HAS_CUDNN)
   target_sources(ingot_runtime PRIVATE cuda/cudnn.cc)
 endif()
+
+add_subdirectory(api)

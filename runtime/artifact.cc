@@ -143,7 +143,7 @@ Result<Plan> loadPlan(const std::string& path) {
   }
 
   Result<Buffer> buffer = Buffer::allocate(fileBytes);
-  if (!buffer.ok()) return failure(path, ": ", buffer.message());
+  if (!buffer.ok()) return failure(path, ": ", buffer.status());
   auto* bytes = reinterpret_cast<uint8_t*>(buffer->data());
   uint8_t* rest = std::ranges::copy(start, bytes).out;
   if (Status read = file->read(rest, file->remaining()); !read.ok()) return read;

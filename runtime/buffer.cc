@@ -56,34 +56,40 @@ std::byte* mapHugePages(size_t bytes) {
 }  // namespace
 
 void Buffer::Release::operator()(std::byte* block) const {
-  if (mappedBytes > 0) {
-    munmap(block, mappedBytes);
+  if (host) {
+    host->deallocate(host->context, block, bytes);
+  } else if (bytes > 0) {
+    munmap(block, bytes);
   } else {
     std::free(block);
   }
 }
 
-Result<Buffer> Buffer::allocate(int64_t bytes) {
+Result<Buffer> Buffer::allocate(int64_t bytes, const Allocator& allocator) {
   if (bytes < 0) return failure("cannot allocate ", bytes, " bytes");
   auto size = static_cast<size_t>(bytes);
   Buffer buffer;
   buffer.bytes_ = bytes;
   buffer.offset_ = size >= kStaggerFromBytes ? nextStagger() : 0;
-  if (size >= kHugePageBytes) {
-    size_t total = roundUp(buffer.offset_ + size, kPageBytes);
+  size_t total = roundUp(std::max(buffer.offset_ + size, kLineBytes), kLineBytes);
+  if (allocator.allocate) {
+    void* block = allocator.allocate(allocator.context, total, kLineBytes);
+    buffer.block_ = {static_cast<std::byte*>(block), Release{total, &allocator}};
+    if (reinterpret_cast<uintptr_t>(block) % kLineBytes != 0)
+      return failure(Cause::kOutOfMemory, "the host's allocator ignored the alignment");
+  } else if (size >= kHugePageBytes) {
+    total = roundUp(total, kPageBytes);
     buffer.block_ = {mapHugePages(total), Release{total}};
   } else {
-    size_t total = roundUp(std::max(buffer.offset_ + size, kLineBytes), kLineBytes);
     buffer.block_ = {static_cast<std::byte*>(std::aligned_alloc(kLineBytes, total)), Release{0}};
   }
-  if (!buffer.block_) return failure("cannot allocate ", bytes, " bytes: out of memory");
+  if (!buffer.block_) return failure(Cause::kOutOfMemory, "cannot allocate ", bytes, " bytes: out of memory");
   return buffer;
 }
 
-Status Buffer::reserve(int64_t bytes) {
-  if (block_ && bytes <= bytes_) return {};
+Status Buffer::grow(int64_t bytes, const Allocator& allocator) {
   block_.reset();
-  Result<Buffer> grown = allocate(bytes);
+  Result<Buffer> grown = allocate(bytes, allocator);
   if (grown.ok()) *this = std::move(*grown);
   return grown.status();
 }

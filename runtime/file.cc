@@ -17,7 +17,7 @@ namespace ingot::runtime {
 namespace {
 
 Status systemFailure(const std::string& path, const char* action, int code = errno) {
-  return failure(path, ": cannot ", action, ": ", std::generic_category().message(code));
+  return failure(Cause::kFile, path, ": cannot ", action, ": ", std::generic_category().message(code));
 }
 
 // The name does not contain the destination's, which may already be as long as a name can be.
@@ -35,7 +35,7 @@ Result<InputFile> InputFile::open(const std::string& path) {
   struct stat info{};
   if (stat(path.c_str(), &info) != 0) return systemFailure(path, "open");
   if (S_ISDIR(info.st_mode)) return systemFailure(path, "open", EISDIR);
-  if (!S_ISREG(info.st_mode)) return failure(path, ": not a regular file");
+  if (!S_ISREG(info.st_mode)) return failure(Cause::kFile, path, ": not a regular file");
   InputFile input;
   input.path_ = path;
   input.remaining_ = info.st_size;
@@ -79,6 +79,10 @@ Result<StagedFile> StagedFile::create(const std::string& path) {
     }
   }
   return staged;
+}
+
+bool StagedFile::isTemporary(std::string_view name) {
+  return name.starts_with(".ingot-") && name.ends_with(".tmp");
 }
 
 StagedFile::StagedFile(StagedFile&& other) noexcept

@@ -44,6 +44,8 @@ class InputFile {
 class StagedFile {
  public:
   static Result<StagedFile> create(const std::string& path);
+  /*! \brief Whether a file has a temporary name, as one does whose writer was killed. */
+  static bool isTemporary(std::string_view name);
 
   StagedFile(StagedFile&& other) noexcept;
   StagedFile& operator=(StagedFile&&) = delete;

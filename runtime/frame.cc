@@ -25,7 +25,7 @@ void* nonNull(void* data) {
 
 }  // namespace
 
-Frame::Frame(const Plan& plan) : plan_(plan), workspace_(plan.workspace.size()) {
+Frame::Frame(const Plan& plan, const Allocator& allocator) : plan_(plan), allocator_(allocator), overlap_(plan), staging_(overlap_, allocator), workspace_(plan.workspace.size()) {
   for (const Launch& launch : plan.launches) tables_.emplace_back(launch.buffers.size());
 }
 
@@ -35,6 +35,7 @@ Status Frame::bindSizes(std::span<const TensorView> inputs) {
     Result<std::vector<int64_t>> sizes = evaluateSizes(plan_, givenSymbols_);
     if (!sizes.ok()) return sizes.status();
     if (Status status = checkOutputShapes(*sizes); !status.ok()) return status;
+    evaluated_ = false;  // In case there is no memory for the rest.
     sizes_ = std::move(*sizes);
     tasks_.clear();
     if (plan_.device == DeviceKind::kCpu) {
@@ -86,8 +87,8 @@ int64_t Frame::bytesOf(const WorkspaceSlot& slot) const {
 
 Status Frame::growWorkspace() {
   for (size_t slot = 0; slot < workspace_.size(); ++slot) {
-    if (Status grown = workspace_[slot].reserve(bytesOf(plan_.workspace[slot])); !grown.ok()) {
-      return failure("workspace: ", grown.message());
+    if (Status grown = workspace_[slot].reserve(bytesOf(plan_.workspace[slot]), allocator_); !grown.ok()) {
+      return failure("workspace: ", grown);
     }
   }
   return {};
@@ -102,7 +103,7 @@ void* Frame::addressOf(BufferRef buffer, std::span<const TensorView> inputs,
 }
 
 Status Frame::checkBuffers(std::span<const TensorView> inputs,
-                           std::span<const TensorView> outputs) const {
+                           std::span<const TensorView> outputs) {
   if (outputs.size() != plan_.outputs.size()) {
     return failure("got ", outputs.size(), " outputs, expected ", plan_.outputs.size());
   }
@@ -114,7 +115,7 @@ Status Frame::checkBuffers(std::span<const TensorView> inputs,
       return status;
     }
   }
-  return {};
+  return overlap_.check(inputs, outputs);
 }
 
 Status Frame::bindBuffers(std::span<const TensorView> inputs, std::span<const TensorView> outputs) {
@@ -136,7 +137,7 @@ std::unique_ptr<Frame> FrameCache::take() {
     if (slot.load(std::memory_order_relaxed) == nullptr) continue;
     if (Frame* frame = slot.exchange(nullptr)) return std::unique_ptr<Frame>(frame);
   }
-  return std::make_unique<Frame>(plan_);
+  return std::make_unique<Frame>(plan_, allocator_);
 }
 
 void FrameCache::put(std::unique_ptr<Frame> frame) {

@@ -13,6 +13,7 @@
 
 #include "runtime/buffer.h"
 #include "runtime/plan.h"
+#include "runtime/staging.h"
 #include "runtime/status.h"
 #include "runtime/task_table.h"
 #include "runtime/tensor.h"
@@ -22,19 +23,22 @@ namespace ingot::runtime {
 /*! \brief The sizes, the workspace and the argument tables of a call. */
 class Frame {
  public:
-  explicit Frame(const Plan& plan);
+  explicit Frame(const Plan& plan, const Allocator& allocator = kOwnAllocator);
+  Frame(const Frame&) = delete;
+  Frame& operator=(const Frame&) = delete;
 
   /*! \brief Checks the inputs, and evaluates the sizes unless they are those of the last call. */
   Status bindSizes(std::span<const TensorView> inputs);
 
-  /*! \brief After `bindSizes`: checks the outputs, and that every tensor has its elements. */
+  /*! \brief After `bindSizes`: checks the outputs, and that every tensor has memory of its own. */
   Status checkBuffers(std::span<const TensorView> inputs,
-                      std::span<const TensorView> outputs) const;
+                      std::span<const TensorView> outputs);
 
   /*! \brief After `checkBuffers`, for tensors on the host: grows the workspace and fills the
    * tables. */
   Status bindBuffers(std::span<const TensorView> inputs, std::span<const TensorView> outputs);
 
+  Staging& staging() { return staging_; }
   int64_t bytesOf(const WorkspaceSlot& slot) const;
   const Plan& plan() const { return plan_; }
   std::span<const int64_t> symbols() const { return symbols_; }
@@ -51,6 +55,9 @@ class Frame {
                   std::span<const TensorView> outputs) const;
 
   const Plan& plan_;
+  const Allocator& allocator_;
+  OverlapCheck overlap_;
+  Staging staging_;
   bool evaluated_ = false;
   std::vector<int64_t> givenSymbols_;
   std::vector<int64_t> symbols_;  //!< What `sizes_` were evaluated for.
@@ -63,7 +70,7 @@ class Frame {
 /*! \brief The idle frames of a plan. It has no lock, which `fork` could leave held. */
 class FrameCache {
  public:
-  explicit FrameCache(const Plan& plan) : plan_(plan) {}
+  FrameCache(const Plan& plan, const Allocator& allocator) : plan_(plan), allocator_(allocator) {}
   ~FrameCache();
   FrameCache(const FrameCache&) = delete;
   FrameCache& operator=(const FrameCache&) = delete;
@@ -73,6 +80,7 @@ class FrameCache {
 
  private:
   const Plan& plan_;
+  Allocator allocator_;
   std::array<std::atomic<Frame*>, 256> idle_ = {};
 };
 

@@ -4,6 +4,7 @@
  */
 #include "runtime/model.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "runtime/artifact.h"
@@ -46,7 +47,7 @@ std::span<void* const> PreparedCall::buffers(size_t launch) const {
 }
 
 struct Model::State {
-  explicit State(Plan validPlan) : plan(std::move(validPlan)), frames(plan) {}
+  State(Plan validPlan, const Allocator& allocator) : plan(std::move(validPlan)), frames(plan, allocator) {}
 
   Status load() {
     if (plan.device != DeviceKind::kCpu) {
@@ -71,9 +72,9 @@ Model::Model(Model&&) noexcept = default;
 Model& Model::operator=(Model&&) noexcept = default;
 Model::~Model() = default;
 
-Result<Model> Model::create(Plan plan) {
+Result<Model> Model::create(Plan plan, const Allocator& allocator) {
   if (Status valid = validatePlan(plan); !valid.ok()) return valid;
-  auto state = std::make_unique<State>(std::move(plan));
+  auto state = std::make_unique<State>(std::move(plan), allocator);
   if (Status loaded = state->load(); !loaded.ok()) return loaded;
   return Model(std::move(state));
 }
@@ -82,7 +83,7 @@ Result<Model> Model::load(const std::string& path) {
   Result<Plan> plan = loadPlan(path);
   if (!plan.ok()) return plan.status();
   Result<Model> model = create(std::move(*plan));
-  if (!model.ok()) return failure(path, ": ", model.message());
+  if (!model.ok()) return failure(path, ": ", model.status());
   return model;
 }
 
@@ -99,6 +100,20 @@ Result<std::vector<Shape>> Model::outputShapes(std::span<const TensorView> input
   return shapes;
 }
 
+Status Model::outputShapes(std::span<const TensorView> inputs, int64_t* const* shapes) const {
+  PreparedCall call(state_->frames, state_->code.data(), program());
+  if (Status bound = call.frame_->bindSizes(inputs); !bound.ok()) return bound;
+  for (const TensorSpec& spec : plan().outputs)
+    std::ranges::transform(spec.shape, *shapes++, [&](SizeId id) { return call.size(id); });
+  return {};
+}
+
+Status Model::check(std::span<const TensorView> inputs, std::span<const TensorView> outputs) const {
+  PreparedCall call(state_->frames, state_->code.data(), program());
+  if (Status bound = call.frame_->bindSizes(inputs); !bound.ok()) return bound;
+  return call.frame_->checkBuffers(inputs, outputs);
+}
+
 Result<Outputs> Model::allocateOutputs(std::span<const TensorView> inputs) const {
   Result<std::vector<Shape>> shapes = outputShapes(inputs);
   if (!shapes.ok()) return shapes.status();
@@ -111,7 +126,7 @@ Result<Outputs> Model::allocateOutputs(std::span<const TensorView> inputs) const
       continue;
     }
     Result<Buffer> buffer = Buffer::allocate(view.bytes());
-    if (!buffer.ok()) return failure("output '", spec.name, "': ", buffer.message());
+    if (!buffer.ok()) return failure("output '", spec.name, "': ", buffer.status());
     view.data = outputs.buffers.emplace_back(std::move(*buffer)).data();
   }
   return outputs;
@@ -128,8 +143,21 @@ Result<PreparedCall> Model::prepare(std::span<const TensorView> inputs,
 
 Status Model::run(std::span<const TensorView> inputs, std::span<const TensorView> outputs,
                   Executor& executor) const {
-  Result<PreparedCall> call = prepare(inputs, outputs);
-  return call.ok() ? call->run(executor) : call.status();
+  PreparedCall call(state_->frames, state_->code.data(), program());
+  Frame& frame = *call.frame_;
+  if (Status bound = frame.bindSizes(inputs); !bound.ok()) return bound;
+  if (Status fits = frame.checkBuffers(inputs, outputs); !fits.ok()) return fits;
+  auto runOn = [&](std::span<const TensorView> in, std::span<const TensorView> out) {
+    if (Status bound = frame.bindBuffers(in, out); !bound.ok()) return bound;
+    return call.run(executor);
+  };
+  if (!frame.staging().isNeeded(inputs, outputs)) return runOn(inputs, outputs);
+
+  Result<Staging::Views> staged = frame.staging().enter(inputs, outputs, executor);
+  if (!staged.ok()) return staged.status();
+  Status ran = runOn(staged->first(inputs.size()), staged->subspan(inputs.size()));
+  if (ran.ok()) frame.staging().leave(inputs, outputs, executor);
+  return ran;
 }
 
 }  // namespace ingot::runtime

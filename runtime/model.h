@@ -72,7 +72,7 @@ class PreparedCall {
 class Model {
  public:
   /*! \brief Validates the plan, checks that this machine can run it, and loads its code. */
-  static Result<Model> create(Plan plan);
+  static Result<Model> create(Plan plan, const Allocator& allocator = {});
   static Result<Model> load(const std::string& path);
 
   Model(Model&&) noexcept;
@@ -84,7 +84,11 @@ class Model {
   gpu::Program* program() const;
 
   Result<std::vector<Shape>> outputShapes(std::span<const TensorView> inputs) const;
+  Status outputShapes(std::span<const TensorView> inputs, int64_t* const* shapes) const;
   Result<Outputs> allocateOutputs(std::span<const TensorView> inputs) const;
+
+  /*! \brief Fails as `run` would on these arguments. */
+  Status check(std::span<const TensorView> inputs, std::span<const TensorView> outputs) const;
 
   Result<PreparedCall> prepare(std::span<const TensorView> inputs,
                                std::span<const TensorView> outputs) const;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cassert>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -12,32 +13,45 @@
 
 namespace ingot::runtime {
 
+/*! \brief The failures that a caller cannot tell from the step that met them. */
+enum class Cause : uint8_t { kOther, kFile, kOutOfMemory, kIndexOutOfRange };
+
 /*! \brief Success, or a message that says what went wrong. */
 class [[nodiscard]] Status {
  public:
   Status() = default;
-  explicit Status(std::string message) : message_(std::move(message)) {}
+  explicit Status(std::string message, Cause cause = Cause::kOther)
+      : message_(std::move(message)), cause_(cause) {}
 
   bool ok() const { return message_.empty(); }
   const std::string& message() const { return message_; }
+  Cause cause() const { return cause_; }
 
  private:
   std::string message_;
+  Cause cause_ = Cause::kOther;
 };
 
-/*! \brief A failure whose message joins the given strings and integers. */
+/*! \brief A failure whose message joins the given strings, integers and failures. Its cause is that of
+ * such a failure, or is given among them. */
 template <typename... Parts>
-Status failure(const Parts&... parts) {
+[[gnu::cold, gnu::noinline]] Status failure(const Parts&... parts) {
   std::string message;
+  Cause cause = Cause::kOther;
   auto append = [&]<typename Part>(const Part& part) {
     if constexpr (std::is_integral_v<Part>) {
       message += std::to_string(part);
+    } else if constexpr (std::is_same_v<Part, Cause>) {
+      cause = part;
+    } else if constexpr (std::is_same_v<Part, Status>) {
+      message += part.message();
+      cause = part.cause();
     } else {
       message += part;
     }
   };
   (append(parts), ...);
-  return Status(std::move(message));
+  return Status(std::move(message), cause);
 }
 
 /*! \brief A value, or the failure that prevented it. */

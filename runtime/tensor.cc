@@ -32,10 +32,13 @@ Result<int64_t> countBytes(DType dtype, std::span<const int64_t> shape) {
   return empty ? 0 : bytes;
 }
 
-int64_t TensorView::elements() const {
-  int64_t count = 1;
-  for (int64_t extent : shape) count *= extent;
-  return count;
+bool TensorView::stridesAreDense() const {
+  uint64_t dense = 1;
+  for (size_t axis = shape.size(); axis-- > 0; dense *= shape[axis]) {
+    if (shape[axis] != 1 && static_cast<uint64_t>(strides[axis]) != dense)
+      return std::ranges::find(shape, 0) != shape.end();
+  }
+  return true;
 }
 
 Tensor::Tensor(DType dtype, Shape shape, Buffer buffer)

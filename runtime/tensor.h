@@ -1,6 +1,6 @@
 /*!
  * \file tensor.h
- * \brief Dense row-major tensors, borrowed and owned.
+ * \brief Tensors, borrowed and owned.
  */
 #pragma once
 
@@ -28,12 +28,20 @@ struct TensorView {
   DType dtype = DType::kFloat32;
   std::span<const int64_t> shape;
   void* data = nullptr;  //!< May be null when there are no elements.
+  /*! \brief In elements; null for row-major order. Only `Model::run` takes any other order. */
+  const int64_t* strides = nullptr;
 
-  int64_t elements() const;
+  bool isDense() const { return !strides || stridesAreDense(); }
+  bool stridesAreDense() const;
+  int64_t elements() const {
+    int64_t count = 1;
+    for (int64_t extent : shape) count *= extent;
+    return count;
+  }
   int64_t bytes() const { return elements() * bytesOf(dtype); }
 };
 
-/*! \brief A tensor that owns its elements. Moving it leaves its views valid. */
+/*! \brief A row-major tensor that owns its elements. Moving it leaves its views valid. */
 class Tensor {
  public:
   /*! \brief A tensor with uninitialised elements. */

@@ -8,6 +8,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <memory>
 #include <system_error>
@@ -15,6 +16,7 @@
 #include <vector>
 
 #include "runtime/abi.h"
+#include "runtime/processors.h"
 #include "runtime/wait_word.h"
 
 namespace ingot::runtime {
@@ -172,14 +174,16 @@ class ThreadPool::Crew {
   std::atomic<bool> stopping_ = false;
 };
 
-int availableProcessors() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
-
 ThreadPool::ThreadPool(int threads)
     : threads_(std::min(threads > 0 ? threads : availableProcessors(), kMaxThreads)) {}
+
+// Never destroyed: another thread may still be calling a model when the process exits.
+ThreadPool& ThreadPool::shared(int threads) {
+  static std::array<std::atomic<ThreadPool*>, kMaxThreads + 1> pools = {};
+  auto fresh = std::make_unique<ThreadPool>(threads);
+  ThreadPool* pool = nullptr;
+  return pools[fresh->threads()].compare_exchange_strong(pool, fresh.get()) ? *fresh.release() : *pool;
+}
 
 ThreadPool::~ThreadPool() {
   Crew* crew = crew_.load();

@@ -11,9 +11,6 @@
 
 namespace ingot::runtime {
 
-/*! \brief The number of processors that the calling thread may run on. */
-int availableProcessors();
-
 /*!
  * \brief Runs tasks on the caller and on workers that start at first use, and again after `fork`.
  *
@@ -28,6 +25,9 @@ class ThreadPool final : public Executor {
   ~ThreadPool() override;
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
+
+  /*! \brief The process's one pool of that size, so that many models need few threads. */
+  static ThreadPool& shared(int threads);
 
   int threads() const { return threads_; }
   void parallelFor(int64_t tasks, TaskBody body) override;

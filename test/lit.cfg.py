@@ -11,7 +11,7 @@ build = Path(config.ingot_binary_dir)
 config.name = "Ingot"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".test", ".py"]
-config.excludes = ["Inputs", "lit.cfg.py", "lit.site.cfg.py"]
+config.excludes = ["Inputs", "docs", "lit.cfg.py", "lit.site.cfg.py"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 
@@ -31,7 +31,8 @@ config.substitutions += [
 ]
 config.environment.update(
     PATH=os.pathsep.join([str(build / "bin"), config.llvm_tools_dir, config.environment["PATH"]]),
-    PYTHONPATH=str(source / "test/Inputs"),
+    PYTHONPATH=os.pathsep.join([str(source / "test/Inputs"), str(build / "python")]),
+    INGOT_CACHE_BYTES="0",
     PYTHONDONTWRITEBYTECODE="1",
     CUDA_VISIBLE_DEVICES="",
 )

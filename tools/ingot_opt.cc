@@ -2,19 +2,12 @@
  * \file ingot_opt.cc
  * \brief `ingot-opt`: runs any of Ingot's passes on MLIR text.
  */
-#include "dialects/gk.h"
+#include "ingot/mlir.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
-#include "passes/expand/passes.h"
-#include "passes/fusion/passes.h"
-#include "passes/library/passes.h"
-#include "passes/simplify/passes.h"
 
 int main(int argc, char** argv) {
-  ingot::passes::registerExpandPasses();
-  ingot::passes::registerSimplifyPasses();
-  ingot::passes::registerFusionPasses();
-  ingot::passes::registerLibraryPasses();
+  ingot::registerPasses();
   mlir::DialectRegistry registry;
-  registry.insert<ingot::gk::GKDialect, mlir::func::FuncDialect>();
+  ingot::registerDialects(registry);
   return mlir::asMainReturnCode(mlir::MlirOptMain(argc, argv, "Ingot's pass driver\n", registry));
 }

@@ -15,7 +15,7 @@
 #include "dialects/kernel/schedule.h"
 #include "passes/estimate/estimator.h"
 
-namespace ingot::explain {
+namespace ingot::explanation {
 namespace {
 
 using namespace mlir;
@@ -179,7 +179,7 @@ class Reporter {
 
 }  // namespace
 
-llvm::Expected<Report> explainGraph(func::FuncOp graph, CompileOptions options) {
+llvm::Expected<Report> explainGraph(func::FuncOp graph, const CompileOptions& options) {
   llvm::Expected<gk::Target> target = describeTarget(options);
   if (!target) return target.takeError();
 
@@ -188,8 +188,7 @@ llvm::Expected<Report> explainGraph(func::FuncOp graph, CompileOptions options) 
   if (FirstDiagnostic diagnostic(graph.getContext()); failed(origins.mark(*marked))) {
     return diagnostic.takeError();
   }
-  options.explain = true;
-  llvm::Expected<OwningOpRef<func::FuncOp>> kernels = lower(*marked, options, Stage::kKernels);
+  llvm::Expected<OwningOpRef<func::FuncOp>> kernels = lowerWithReasons(*marked, options);
   if (!kernels) return kernels.takeError();
 
   Report report{.name = graph.getName().str(),
@@ -200,4 +199,4 @@ llvm::Expected<Report> explainGraph(func::FuncOp graph, CompileOptions options) 
   return report;
 }
 
-}  // namespace ingot::explain
+}  // namespace ingot::explanation

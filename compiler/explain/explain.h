@@ -5,13 +5,13 @@
 #pragma once
 
 #include "compiler/explain/report.h"
-#include "compiler/options.h"
+#include "ingot/options.h"
 #include "dialects/gk.h"
 #include "llvm/Support/Error.h"
 
-namespace ingot::explain {
+namespace ingot::explanation {
 
 /*! \brief Generates no code, so it serves every target. The graph is left as it is. */
-llvm::Expected<Report> explainGraph(mlir::func::FuncOp graph, CompileOptions options = {});
+llvm::Expected<Report> explainGraph(mlir::func::FuncOp graph, const CompileOptions& options = {});
 
-}  // namespace ingot::explain
+}  // namespace ingot::explanation

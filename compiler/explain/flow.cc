@@ -4,7 +4,7 @@
  */
 #include "compiler/explain/flow.h"
 
-namespace ingot::explain {
+namespace ingot::explanation {
 namespace {
 
 using namespace mlir;
@@ -47,4 +47,4 @@ Flow traceFlow(gk::KernelOp kernel, Origins& origins) {
   return flow;
 }
 
-}  // namespace ingot::explain
+}  // namespace ingot::explanation

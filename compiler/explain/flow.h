@@ -8,7 +8,7 @@
 
 #include "compiler/explain/origins.h"
 
-namespace ingot::explain {
+namespace ingot::explanation {
 
 struct Flow {
   using OpId = Origins::OpId;
@@ -20,4 +20,4 @@ struct Flow {
 
 Flow traceFlow(gk::KernelOp kernel, Origins& origins);
 
-}  // namespace ingot::explain
+}  // namespace ingot::explanation

@@ -6,7 +6,7 @@
 
 #include "compiler/explain/report.h"
 
-namespace ingot::explain {
+namespace ingot::explanation {
 
 /*! \brief For a terminal: long lists are cut short, and what does not print is escaped. */
 std::string toText(const Report& report);
@@ -17,4 +17,4 @@ std::string toJson(const Report& report, unsigned indent = 2);
 /*! \brief One page that needs no other file. */
 std::string toHtml(const Report& report);
 
-}  // namespace ingot::explain
+}  // namespace ingot::explanation

@@ -5,7 +5,7 @@
 #include "compiler/explain/forms.h"
 #include "llvm/ADT/Twine.h"
 
-namespace ingot::explain {
+namespace ingot::explanation {
 namespace {
 
 constexpr llvm::StringLiteral kPage =
@@ -19,4 +19,4 @@ std::string toHtml(const Report& report) {
   return (before + toJson(report, /*indent=*/0) + after).str();
 }
 
-}  // namespace ingot::explain
+}  // namespace ingot::explanation

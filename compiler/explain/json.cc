@@ -8,7 +8,7 @@
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Format.h"
 
-namespace ingot::explain {
+namespace ingot::explanation {
 namespace {
 
 using llvm::StringRef;
@@ -177,4 +177,4 @@ std::string toJson(const Report& report, unsigned indent) {
   return inert(text) + "\n";
 }
 
-}  // namespace ingot::explain
+}  // namespace ingot::explanation

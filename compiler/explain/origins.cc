@@ -8,7 +8,7 @@
 #include "expanders/registry.h"
 #include "passes/fusion/groups.h"
 
-namespace ingot::explain {
+namespace ingot::explanation {
 namespace {
 
 using namespace mlir;
@@ -122,4 +122,4 @@ Origins::OpId Origins::findOp(const std::string& name) {
   return entry->second;
 }
 
-}  // namespace ingot::explain
+}  // namespace ingot::explanation

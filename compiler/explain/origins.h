@@ -9,7 +9,7 @@
 #include "dialects/gk.h"
 #include "llvm/ADT/StringMap.h"
 
-namespace ingot::explain {
+namespace ingot::explanation {
 
 class Origins {
  public:
@@ -56,4 +56,4 @@ class Origins {
   std::vector<Primitive> primitives_;  //!< Indexed by the number in an opaque location.
 };
 
-}  // namespace ingot::explain
+}  // namespace ingot::explanation

@@ -12,7 +12,7 @@
 #include <variant>
 #include <vector>
 
-namespace ingot::explain {
+namespace ingot::explanation {
 
 /*! \brief Counts are floats, because tensors with many dynamic sizes could overflow an integer. */
 struct Figures {
@@ -91,4 +91,4 @@ struct Report {
   Figures total;
 };
 
-}  // namespace ingot::explain
+}  // namespace ingot::explanation

@@ -10,7 +10,7 @@
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Unicode.h"
 
-namespace ingot::explain {
+namespace ingot::explanation {
 namespace {
 
 using llvm::ArrayRef;
@@ -236,4 +236,4 @@ class Printer {
 
 std::string toText(const Report& report) { return Printer(report).print(); }
 
-}  // namespace ingot::explain
+}  // namespace ingot::explanation

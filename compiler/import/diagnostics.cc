@@ -20,7 +20,7 @@ StringRef takeMnemonic(StringRef& message) {
   return name;
 }
 
-std::string describe(const Diagnostic& diagnostic) {
+std::unique_ptr<NodeError> describe(const Diagnostic& diagnostic) {
   std::string whole = diagnostic.str();
   StringRef cause = whole;
   std::string subject = takeMnemonic(cause).str();
@@ -31,24 +31,27 @@ std::string describe(const Diagnostic& diagnostic) {
     std::string line = "line " + std::to_string(place.getLine());
     subject = subject.empty() ? line : subject + " (" + line + ")";
   }
-  std::string text = subject.empty() ? cause.str() : subject + ": " + cause.str();
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
-  return text;
+  auto error = std::make_unique<NodeError>();
+  error->node = subject;
+  error->cause = cause;
+  for (std::string* text : {&error->node, &error->cause})
+    std::ranges::replace_if(*text, [](unsigned char c) { return c < ' '; }, ' ');
+  return error;
 }
 
 }  // namespace
 
 FirstDiagnostic::FirstDiagnostic(MLIRContext* context)
     : handler_(context, [this](Diagnostic& diagnostic) {
-        if (!message_ && diagnostic.getSeverity() == DiagnosticSeverity::Error) {
-          message_ = describe(diagnostic);
+        if (!error_ && diagnostic.getSeverity() == DiagnosticSeverity::Error) {
+          error_ = describe(diagnostic);
         }
         return success();
       }) {}
 
 llvm::Error FirstDiagnostic::takeError() {
-  return llvm::createStringError(
-      std::exchange(message_, std::nullopt).value_or("failed without naming a cause"));
+  if (!error_) return llvm::createStringError("failed without naming a cause");
+  return {std::move(error_)};
 }
 
 }  // namespace ingot

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
 
 #include "llvm/Support/Error.h"
@@ -12,19 +12,30 @@
 
 namespace ingot {
 
-/*! \brief While it lives, keeps a context's first error as the line `<op>: <cause>`. */
+/*! \brief An error that reads `<node>: <cause>`, or just the cause if no node is to blame. */
+struct NodeError : llvm::ErrorInfo<NodeError> {
+  static inline char ID = 0;
+
+  void log(llvm::raw_ostream& out) const override { out << node << (node.empty() ? "" : ": ") << cause; }
+  std::error_code convertToErrorCode() const override { return llvm::inconvertibleErrorCode(); }
+
+  std::string node;
+  std::string cause;
+};
+
+/*! \brief While it lives, keeps a context's first error as a `NodeError` of one line. */
 class FirstDiagnostic {
  public:
   explicit FirstDiagnostic(mlir::MLIRContext* context);
   FirstDiagnostic(const FirstDiagnostic&) = delete;
   FirstDiagnostic& operator=(const FirstDiagnostic&) = delete;
 
-  bool hasError() const { return message_.has_value(); }
+  bool hasError() const { return error_ != nullptr; }
   /*! \brief The first error. Call it after a failure: it is an error even if none was reported. */
   llvm::Error takeError();
 
  private:
-  std::optional<std::string> message_;
+  std::unique_ptr<NodeError> error_;
   mlir::ScopedDiagnosticHandler handler_;
 };
 

@@ -80,6 +80,8 @@ LogicalResult rejectUnknown(const OpDesc& op) {
 
 }  // namespace
 
+bool hasRule(StringRef name) { return findRule(name) != nullptr; }
+
 FailureOr<SmallVector<unsigned, 3>> prepareOp(OpDesc& op) {
   const OpRule* rule = findRule(op.name);
   const Composite* composite = findComposite(op.name);

@@ -34,6 +34,8 @@ std::vector<OpRule> elementwiseRules();
 std::vector<OpRule> movementRules();
 std::vector<OpRule> reductionRules();
 
+bool hasRule(llvm::StringRef name);
+
 expanders::Results buildComposite(const expanders::Composite& composite, const Node& node);
 
 /*!

@@ -37,36 +37,33 @@ LogicalResult specialize(func::FuncOp graph, const std::map<std::string, int64_t
   }));
 }
 
-llvm::Expected<Graph> importWith(Importer importer, StringRef text,
+llvm::Expected<LoadedGraph> importWith(Importer importer, StringRef text,
                                  const std::map<std::string, int64_t>& dims) {
-  Graph graph;
-  graph.context = std::make_unique<MLIRContext>(MLIRContext::Threading::DISABLED);
-  graph.context->loadDialect<gk::GKDialect, func::FuncDialect>();
-  graph.context->printOpOnDiagnostic(false);
+  LoadedGraph graph = LoadedGraph::withContext();
   FirstDiagnostic diagnostic(graph.context.get());
   graph.module = importer(text, graph.context.get());
   if (!graph.module || failed(specialize(graph.function(), dims))) return diagnostic.takeError();
   return graph;
 }
 
-llvm::Expected<Graph> load(StringRef path, const std::map<std::string, int64_t>& dims) {
-  llvm::Expected<Importer> importer = chooseImporter(path);
-  if (!importer) return importer.takeError();
-  llvm::Expected<std::string> text = readSource(path);
-  if (!text) return text.takeError();
-  return importWith(*importer, *text, dims);
-}
-
 }  // namespace
 
-Graph& Graph::operator=(Graph&& other) noexcept {
+LoadedGraph LoadedGraph::withContext() {
+  LoadedGraph graph;
+  graph.context = std::make_unique<MLIRContext>(MLIRContext::Threading::DISABLED);
+  graph.context->loadDialect<gk::GKDialect, func::FuncDialect>();
+  graph.context->printOpOnDiagnostic(false);
+  return graph;
+}
+
+LoadedGraph& LoadedGraph::operator=(LoadedGraph&& other) noexcept {
   // The old module must go before the context that it lives in.
   module = std::move(other.module);
   context = std::move(other.context);
   return *this;
 }
 
-func::FuncOp Graph::function() const { return cast<func::FuncOp>(module.get().getBody()->front()); }
+func::FuncOp LoadedGraph::function() const { return cast<func::FuncOp>(module.get().getBody()->front()); }
 
 llvm::Expected<std::string> readSource(StringRef path) {
   uint64_t bytes = 0;
@@ -82,10 +79,20 @@ llvm::Expected<std::string> readSource(StringRef path) {
   return text.str();
 }
 
-llvm::Expected<Graph> importJson(StringRef text) { return importWith(json::importGraph, text, {}); }
+llvm::Expected<LoadedGraph> importJson(StringRef text) { return importWith(json::importGraph, text, {}); }
 
-llvm::Expected<Graph> loadGraph(StringRef path, const std::map<std::string, int64_t>& dims) {
-  llvm::Expected<Graph> graph = load(path, dims);
+llvm::Expected<LoadedGraph> importMlirText(const std::string& text) { return importWith(importMlir, text, {}); }
+
+llvm::Expected<LoadedGraph> importFile(StringRef path, const std::map<std::string, int64_t>& dims) {
+  llvm::Expected<Importer> importer = chooseImporter(path);
+  if (!importer) return importer.takeError();
+  llvm::Expected<std::string> text = readSource(path);
+  if (!text) return text.takeError();
+  return importWith(*importer, *text, dims);
+}
+
+llvm::Expected<LoadedGraph> loadGraph(StringRef path, const std::map<std::string, int64_t>& dims) {
+  llvm::Expected<LoadedGraph> graph = importFile(path, dims);
   if (graph) return graph;
   return llvm::createStringError(path + ": " + llvm::toString(graph.takeError()));
 }

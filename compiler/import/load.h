@@ -16,10 +16,13 @@
 namespace ingot {
 
 /*! \brief A verified graph, and the context that it lives in. */
-struct Graph {
-  Graph() = default;
-  Graph(Graph&&) noexcept = default;
-  Graph& operator=(Graph&& other) noexcept;
+struct LoadedGraph {
+  /*! \brief Has no module yet. */
+  static LoadedGraph withContext();
+
+  LoadedGraph() = default;
+  LoadedGraph(LoadedGraph&&) noexcept = default;
+  LoadedGraph& operator=(LoadedGraph&& other) noexcept;
 
   std::unique_ptr<mlir::MLIRContext> context;  //!< Single-threaded, with gk and func loaded.
   mlir::OwningOpRef<mlir::ModuleOp> module;
@@ -34,8 +37,11 @@ struct Graph {
  * Inputs have distinct names, and outputs with equal names are the same value. Errors start with
  * the path.
  */
-llvm::Expected<Graph> loadGraph(llvm::StringRef path,
+llvm::Expected<LoadedGraph> loadGraph(llvm::StringRef path,
                                 const std::map<std::string, int64_t>& dims = {});
+
+/*! \brief As `loadGraph`, but errors omit the path. */
+llvm::Expected<LoadedGraph> importFile(llvm::StringRef path, const std::map<std::string, int64_t>& dims);
 
 inline constexpr llvm::StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
 
@@ -44,6 +50,7 @@ inline constexpr llvm::StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
 llvm::Expected<std::string> readSource(llvm::StringRef path);
 
 /*! \brief As `loadGraph`, for graph-kernel JSON that is already in memory. */
-llvm::Expected<Graph> importJson(llvm::StringRef text);
+llvm::Expected<LoadedGraph> importJson(llvm::StringRef text);
+llvm::Expected<LoadedGraph> importMlirText(const std::string& text);
 
 }  // namespace ingot

@@ -1,12 +1,10 @@
 /*!
  * \file mlir_importer.cc
- * \brief Parses gk text, and checks the rules of a graph that no op's verifier sees.
+ * \brief Parses gk text.
  */
 #include "compiler/import/mlir_importer.h"
 
-#include "compiler/import/named_sizes.h"
-#include "dialects/gk.h"
-#include "llvm/ADT/StringSet.h"
+#include "compiler/import/graph_rules.h"
 #include "mlir/Parser/Parser.h"
 
 namespace ingot {
@@ -36,64 +34,6 @@ bool isNestedTooDeeply(StringRef text) {
   return depth > kMaxNesting;
 }
 
-LogicalResult checkInputs(func::FuncOp graph) {
-  llvm::StringSet<> names;
-  for (BlockArgument input : graph.getArguments()) {
-    std::string name = gk::inputName(graph, input.getArgNumber());
-    if (!gk::isTensor(input.getType())) {
-      return graph.emitError("input '")
-             << name << "' must be a tensor of a known type with static or named sizes, not "
-             << input.getType();
-    }
-    if (name.empty()) return graph.emitError("an input has an empty name");
-    if (!names.insert(name).second) return graph.emitError("two inputs are named '") << name << "'";
-  }
-  return success();
-}
-
-LogicalResult checkOutputs(func::FuncOp graph) {
-  Operation* terminator = graph.front().getTerminator();
-  if (graph.getNumResults() == 0) return graph.emitError("the graph has no outputs");
-  llvm::StringMap<Value> byName;
-  llvm::DenseMap<unsigned, Value> byUpdatedInput;
-  for (auto [position, value] : llvm::enumerate(terminator->getOperands())) {
-    std::string name = gk::outputName(graph, position);
-    if (name.empty()) return graph.emitError("an output has an empty name");
-    if (byName.try_emplace(name, value).first->second != value) {
-      return graph.emitError("two different outputs are named '") << name << "'";
-    }
-    std::optional<unsigned> input = gk::updatedInput(graph, position);
-    if (input && byUpdatedInput.try_emplace(*input, value).first->second != value) {
-      return graph.emitError("two different outputs update input '")
-             << gk::inputName(graph, *input) << "'";
-    }
-  }
-  return success();
-}
-
-LogicalResult checkOps(func::FuncOp graph) {
-  for (Operation& op : graph.front().without_terminator()) {
-    if (!isa_and_present<gk::GKDialect>(op.getDialect()) || isa<gk::KernelOp>(op)) {
-      return op.emitOpError("is not a gk primitive or composite");
-    }
-  }
-  return success();
-}
-
-LogicalResult checkGraph(ModuleOp module) {
-  Block* top = module.getBody();
-  auto graph = llvm::hasSingleElement(*top) ? dyn_cast<func::FuncOp>(top->front()) : nullptr;
-  if (!graph) {
-    return emitError(UnknownLoc::get(module.getContext()),
-                     "a graph must be one func.func and nothing else");
-  }
-  if (!graph.getBody().hasOneBlock() || !isa<func::ReturnOp>(graph.front().back())) {
-    return graph.emitError("a graph must have a body of one block that returns");
-  }
-  return success(succeeded(checkInputs(graph)) && succeeded(checkOps(graph)) &&
-                 succeeded(checkOutputs(graph)) && succeeded(checkSizesAreBound(graph)));
-}
-
 }  // namespace
 
 OwningOpRef<ModuleOp> importMlir(StringRef text, MLIRContext* context) {
@@ -102,7 +42,7 @@ OwningOpRef<ModuleOp> importMlir(StringRef text, MLIRContext* context) {
     return nullptr;
   }
   OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(text, ParserConfig(context));
-  if (!module || failed(checkGraph(*module))) return nullptr;
+  if (!module || failed(checkGraphRules(*module))) return nullptr;
   return module;
 }
 

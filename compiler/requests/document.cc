@@ -90,7 +90,7 @@ llvm::Expected<ImportedGraph> importDocument(Json graph) {
   // The importer refuses Ascend's graphs, which a request may plan for but nothing here runs.
   if (fieldOf(graph, "process").is_string()) graph.erase("process");
   std::string text = graph.dump();
-  llvm::Expected<Graph> imported = importJson(text);
+  llvm::Expected<LoadedGraph> imported = importJson(text);
   if (!imported) return imported.takeError();
   json::GraphDesc description = *json::readDescription(text, imported->context.get());
   return ImportedGraph{std::move(*imported), std::move(description)};

@@ -8,7 +8,7 @@
 
 #include "compiler/import/json_description.h"
 #include "compiler/import/load.h"
-#include "compiler/options.h"
+#include "ingot/options.h"
 
 namespace ingot::requests {
 
@@ -28,7 +28,7 @@ const Json& fieldOf(const Json& object, const char* key);
 std::vector<const Json*> flatten(const Json& list);
 
 struct ImportedGraph {
-  Graph graph;
+  LoadedGraph graph;
   json::GraphDesc description;  //!< Lives in the graph's context.
 };
 

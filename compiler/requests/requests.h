@@ -9,7 +9,7 @@
 
 #include <string>
 
-#include "compiler/options.h"
+#include "ingot/options.h"
 #include "llvm/Support/Error.h"
 
 namespace ingot::requests {

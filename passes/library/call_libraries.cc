@@ -37,7 +37,7 @@ struct Epilogue {
   Value result;
   OpOperand* term = nullptr;  //!< What is added.
 
-  // A library's ReLU may turn NaN into 0, and its GELU is not within 4 ulp, so neither is used.
+  // No library promises that its ReLU keeps NaN or its GELU 4 ulp, so neither is used.
   Epilogue(Value product, Type narrow, bool adds) : result(product) {
     while (result.hasOneUse()) {
       OpOperand& use = *result.use_begin();

@@ -33,7 +33,7 @@ Status Program::enqueue(std::span<const TensorView> inputs, std::span<const Tens
   if (!state.ok()) return state.status();
   std::scoped_lock lock((*state)->mutex);
   if (Status earlier = (*state)->takeError(); !earlier.ok())
-    return failure("an earlier call failed: ", earlier.message());
+    return failure("an earlier call failed: ", earlier);
   return (*state)->enqueue(inputs, outputs, launch);
 }
 
@@ -69,6 +69,12 @@ Result<DeviceMemory> Program::allocate(int64_t bytes, Stream stream) {
   Result<StreamState*> state = stateOf(stream);
   if (!state.ok()) return state.status();
   return bytes == 0 ? DeviceMemory() : gpu::allocate((*state)->queue(), bytes);
+}
+
+Status Program::release(void* memory, Stream stream) {
+  Result<StreamState*> state = stateOf(stream);
+  if (state.ok() && memory) (*state)->queue().release(memory);
+  return state.status();
 }
 
 Status Program::copy(void* to, const void* from, int64_t bytes, Stream stream) {

@@ -35,6 +35,8 @@ class Program {
 
   /*! \brief Memory for tensors, to be dropped before the program is and the stream is forgotten. */
   Result<DeviceMemory> allocate(int64_t bytes, Stream stream = nullptr);
+  /*! \brief Frees memory that was taken out of its `DeviceMemory`. */
+  Status release(void* memory, Stream stream);
   /*! \brief Queues a copy, either side of which may be on the host. */
   Status copy(void* to, const void* from, int64_t bytes, Stream stream = nullptr);
 

@@ -3,6 +3,7 @@
  * \brief The device of `cuda-sim`: the host's memory, and queues that do their work at once.
  */
 #include <mutex>
+#include <set>
 
 #include "runtime/code_image.h"
 #include "runtime/cpu_features.h"
@@ -33,6 +34,12 @@ struct SimulatedDevice : Device {
 class SimulatedQueue : public Queue {
  public:
   explicit SimulatedQueue(SimulatedDevice& device) : device_(device) {}
+  ~SimulatedQueue() override {
+    std::scoped_lock lock(device_.mutex);
+    for (uint64_t address : allocations_) device_.memory.erase(address);
+  }
+  SimulatedQueue(const SimulatedQueue&) = delete;
+  SimulatedQueue& operator=(const SimulatedQueue&) = delete;
 
   Status open() {
     auto bytes = static_cast<int64_t>(device_.plan.launches.size() * sizeof(int32_t));
@@ -47,12 +54,14 @@ class SimulatedQueue : public Queue {
     void* start = std::memset(buffer->data(), kStaleByte, bytes);
     std::scoped_lock lock(device_.mutex);
     device_.memory.emplace(reinterpret_cast<uint64_t>(start), std::move(*buffer));
+    allocations_.insert(reinterpret_cast<uint64_t>(start));
     return start;
   }
 
   void release(void* memory) override {
     std::scoped_lock lock(device_.mutex);
-    device_.memory.erase(reinterpret_cast<uint64_t>(memory));
+    auto address = reinterpret_cast<uint64_t>(memory);
+    if (allocations_.erase(address) > 0) device_.memory.erase(address);
   }
 
   Status copy(void* to, const void* from, int64_t bytes) override {
@@ -79,6 +88,7 @@ class SimulatedQueue : public Queue {
 
  private:
   SimulatedDevice& device_;
+  std::set<uint64_t> allocations_;
   int32_t* errorWords_ = nullptr;
 };
 

@@ -5,6 +5,7 @@
 #include "runtime/thread_pool.h"
 
 #include <gtest/gtest.h>
+#include "runtime/processors.h"
 #include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -36,7 +36,7 @@ class ProgressBar {
 };
 
 runtime::Result<CheckReport> checkFile(const std::string& path, const Options& options) {
-  llvm::Expected<Graph> graph = loadGraph(path, options.dims);
+  llvm::Expected<LoadedGraph> graph = loadGraph(path, options.dims);
   if (!graph) return runtime::Status(llvm::toString(graph.takeError()));
   llvm::Expected<CheckReport> report =
       checkGraph(graph->function(),

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/options.h"
+#include "ingot/options.h"
 
 namespace ingot {
 enum class Stage : uint8_t;

@@ -20,7 +20,7 @@ ExitStatus explainCommand(const Options& options) {
   }
   Result<mlir::func::FuncOp> graph = openGraph(options);
   if (!graph.ok()) return fail(graph.message());
-  llvm::Expected<explain::Report> report = explain::explainGraph(*graph, options.compile);
+  llvm::Expected<explanation::Report> report = explanation::explainGraph(*graph, options.compile);
   if (!report) return fail(blame(options.graph, report.takeError()).message());
 
   if (options.htmlFile.empty()) {

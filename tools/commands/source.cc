@@ -4,6 +4,7 @@
  */
 #include "tools/commands/source.h"
 
+#include "compiler/cache/cached_compile.h"
 #include "compiler/import/load.h"
 #include "llvm/Support/BuryPointer.h"
 #include "runtime/artifact.h"
@@ -24,17 +25,17 @@ Status blame(const std::string& path, llvm::Error cause) {
 bool isArtifact(const Options& options) { return options.graph.ends_with(".ingot"); }
 
 Result<mlir::func::FuncOp> openGraph(const Options& options) {
-  llvm::Expected<Graph> graph = loadGraph(options.graph, options.dims);
+  llvm::Expected<LoadedGraph> graph = loadGraph(options.graph, options.dims);
   if (!graph) return Status(llvm::toString(graph.takeError()));
   mlir::func::FuncOp function = graph->function();
-  llvm::BuryPointer(std::make_unique<Graph>(std::move(*graph)));
+  llvm::BuryPointer(std::make_unique<LoadedGraph>(std::move(*graph)));
   return function;
 }
 
 Result<runtime::Plan> compileGraph(const Options& options) {
   Result<mlir::func::FuncOp> graph = openGraph(options);
   if (!graph.ok()) return graph.status();
-  llvm::Expected<runtime::Plan> plan = compile(*graph, options.compile);
+  llvm::Expected<runtime::Plan> plan = cache::compile(*graph, options.compile);
   if (!plan) return blame(options.graph, plan.takeError());
   return std::move(*plan);
 }
@@ -52,9 +53,11 @@ Result<runtime::Plan> openPlan(const Options& options) {
         return runtime::failure(options.graph, ": is already compiled; ", flag, " cannot apply");
     }
     Result<runtime::Plan> saved = runtime::loadPlan(options.graph);
-    if (saved.ok() && options.target.value_or(saved->device) != saved->device) {
+    // The two list the devices in one order.
+    auto device = static_cast<runtime::DeviceKind>(options.target.value_or(Device::kCpu));
+    if (saved.ok() && options.target && device != saved->device) {
       return runtime::failure(options.graph, ": is compiled for ", nameOf(saved->device), ", not ",
-                              nameOf(*options.target));
+                              nameOf(device));
     }
     return saved;
   }

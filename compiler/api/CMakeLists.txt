@@ -1,0 +1,3 @@
+ingot_library(ingot_api MLIR
+  SOURCES attributes.cc compiler.cc graph.cc graph_state.cc named_ops.cc structural_ops.cc
+  USES ingot_cache ingot_explain)

@@ -1,0 +1,1 @@
+ingot_library(ingot_cache MLIR SOURCES cached_compile.cc key.cc store.cc USES ingot_compiler)

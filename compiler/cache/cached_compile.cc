@@ -1,0 +1,46 @@
+/*!
+ * \file cached_compile.cc
+ * \brief Compiles through the cache that the environment names.
+ */
+#include "compiler/cache/cached_compile.h"
+
+#include "compiler/cache/store.h"
+#include "compiler/target.h"
+#include "llvm/Support/Path.h"
+
+namespace ingot::cache {
+namespace {
+
+constexpr uint64_t kDefaultBytes = uint64_t{1} << 30;
+
+llvm::Expected<std::optional<Store>> openStore() {
+  uint64_t maxBytes = kDefaultBytes;
+  llvm::StringRef limit = std::getenv("INGOT_CACHE_BYTES");
+  if (!limit.empty() && limit.getAsInteger(10, maxBytes))
+    return llvm::createStringError("INGOT_CACHE_BYTES must be a count, not '" + limit + "'");
+  llvm::SmallString<128> folder(llvm::StringRef(std::getenv("INGOT_CACHE_DIR")));
+  if (folder.empty() && llvm::sys::path::cache_directory(folder))
+    llvm::sys::path::append(folder, "ingot");
+  if (folder.empty() || maxBytes == 0) return std::nullopt;
+  return Store(folder.c_str(), maxBytes);
+}
+
+}  // namespace
+
+llvm::Expected<runtime::Plan> compile(mlir::func::FuncOp graph, const CompileOptions& options) {
+  std::optional<Store> store;
+  if (options.cache) {
+    if (llvm::Error error = openStore().moveInto(store)) return error;
+  }
+  llvm::Expected<gk::Target> target = describeTarget(options);
+  if (!target) return target.takeError();
+  std::optional<Key> key = store ? keyOf(graph, *target, options) : std::nullopt;
+  if (key) {
+    if (std::optional<runtime::Plan> known = store->find(*key)) return std::move(*known);
+  }
+  llvm::Expected<runtime::Plan> plan = compileFor(*target, graph, options);
+  if (plan && key) store->add(*key, *plan);
+  return plan;
+}
+
+}  // namespace ingot::cache

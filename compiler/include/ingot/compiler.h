@@ -1,0 +1,41 @@
+/*!
+ * \file compiler.h
+ * \brief Compiles a graph to an artifact, which `ingot/runtime.h` runs. See docs/cpp.md.
+ */
+#pragma once
+
+#include "ingot/graph.h"
+#include "ingot/options.h"
+#include "ingot/result.h"
+
+#pragma GCC visibility push(default)
+
+namespace ingot {
+
+/*! \brief A compiled graph. */
+class Artifact {
+ public:
+  /*! \brief The contents of a `.ingot` file, as `ingot_model_load_memory` takes them. */
+  const std::vector<uint8_t>& bytes() const { return bytes_; }
+  /*! \brief Writes the whole file, or leaves `path` as it was. */
+  [[nodiscard]] std::optional<Diagnostic> save(const std::string& path) const;
+
+ private:
+  friend struct detail::Access;
+  explicit Artifact(std::vector<uint8_t> bytes) : bytes_(std::move(bytes)) {}
+
+  std::vector<uint8_t> bytes_;
+};
+
+/*! \brief Several threads may compile at once, each its own graph. */
+Result<Artifact> compile(const Graph& graph, const CompileOptions& options = {});
+
+enum class Format : uint8_t { kText, kJson, kHtml };
+
+/*! \brief The kernels of a graph, and why each boundary is there. See docs/explain.md. */
+Result<std::string> explain(const Graph& graph, const CompileOptions& options = {},
+                            Format format = Format::kText);
+
+}  // namespace ingot
+
+#pragma GCC visibility pop

@@ -1,0 +1,41 @@
+# The package `ingot`. In a build tree it is usable from build/python.
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir COMMAND_ERROR_IS_FATAL ANY
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/ingot)
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/ingot ingot/*)
+file(MAKE_DIRECTORY ${package})
+foreach(entry IN LISTS entries)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/ingot/${entry} ${package}/${entry} SYMBOLIC)
+endforeach()
+
+# ingot_python_module(NAME SOURCES ... USES ...)
+function(ingot_python_module name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  nanobind_add_module(${name} NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN ingot ${ARG_SOURCES})
+  ingot_expose_folder(${name} PRIVATE python)
+  target_link_libraries(${name} PRIVATE ${ARG_USES})
+  target_link_options(${name} PRIVATE LINKER:--exclude-libs,ALL)
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN)
+endfunction()
+
+ingot_python_module(_runtime
+  SOURCES binding/argument.cc binding/array.cc binding/model.cc binding/output_pool.cc
+          binding/runtime_module.cc
+  USES ingot_c_api ingot_runtime Python::NumPy)
+ingot_python_module(_compiler SOURCES binding/compiler_module.cc USES ingot_c_api ingot_shared)
+
+if(SKBUILD)
+  # The wheel's `ingot` program, which shares the library's LLVM.
+  add_executable(ingot_thin ${PROJECT_SOURCE_DIR}/tools/ingot.cc)
+  ingot_expose_folder(ingot_thin PRIVATE tools)
+  target_link_libraries(ingot_thin PRIVATE ingot_shared)
+  set_target_properties(ingot_thin PROPERTIES OUTPUT_NAME _program INSTALL_RPATH $ORIGIN)
+  add_custom_target(wheel_contents DEPENDS _runtime _compiler ingot_thin)
+  install(TARGETS _runtime _compiler ingot_thin ingot_c_api ingot_shared DESTINATION ingot
+          COMPONENT wheel)
+  install(FILES _ingot_command.py DESTINATION . COMPONENT wheel)
+endif()

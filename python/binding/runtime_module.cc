@@ -1,0 +1,109 @@
+/*!
+ * \file runtime_module.cc
+ * \brief `ingot._runtime`, which python/ingot/_runtime.pyi describes. It loads no LLVM.
+ */
+#define INGOT_IMPORTS_NUMPY
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+
+#include "python/binding/errors.h"
+#include "python/binding/model.h"
+
+namespace ingot::python {
+namespace {
+
+using namespace nb::literals;
+using Path = std::filesystem::path;
+
+Model::Objects itemsOf(nb::handle tuple) {
+  return {PySequence_Fast_ITEMS(tuple.ptr()), static_cast<size_t>(PyTuple_GET_SIZE(tuple.ptr()))};
+}
+
+template <typename Load>
+Model load(int threads, const Load& how) {
+  ingot_options options = INGOT_OPTIONS_INIT;
+  options.threads = threads;
+  ingot_model* model = nullptr;
+  ingot_status status = INGOT_OK;
+  {
+    nb::gil_scoped_release unlocked;
+    status = how(&options, &model);
+  }
+  check(status);
+  return Model(model);
+}
+
+nb::tuple specsOf(const Model& model, const ingot_tensor_spec* (*at)(const ingot_model*, size_t)) {
+  nb::object type = nb::module_::import_("ingot._signature").attr("TensorSpec");
+  nb::list specs;
+  for (size_t i = 0; const ingot_tensor_spec* spec = at(model.handle(), i); ++i) {
+    nb::list shape;
+    for (int32_t axis = 0; axis < spec->rank; ++axis)
+      shape.append(spec->shape[axis] < 0 ? toText(spec->sizes[axis]) : nb::cast(spec->shape[axis]));
+    const ingot_tensor_spec* updated = ingot_model_input(model.handle(), spec->updates);
+    specs.append(type(toText(spec->name), ingot_dtype_name(spec->dtype), nb::tuple(shape),
+                      updated ? toText(updated->name) : nb::object(nb::none())));
+  }
+  return nb::tuple(specs);
+}
+
+// A slot takes the arguments as Python has them, and lets an input have any name.
+PyObject* callSlot(PyObject* self, PyObject* positional, PyObject* named) {
+  try {
+    if (!nb::inst_ready(self)) raise(PyExc_TypeError, "the model was never loaded");
+    return nb::inst_ptr<Model>(self)->call(itemsOf(positional), named).release().ptr();
+  } catch (nb::python_error& error) {
+    error.restore();
+  } catch (const std::bad_alloc&) {
+    PyErr_NoMemory();
+  } catch (const std::exception& error) {
+    PyErr_SetString(PyExc_TypeError, error.what());
+  }
+  return nullptr;
+}
+
+void bindModel(nb::module_& module) {
+  static const PyType_Slot slots[] = {{Py_tp_call, reinterpret_cast<void*>(callSlot)}, {0, nullptr}};
+  nb::class_<Model>(module, "Model", "A compiled graph. Call it with its inputs.", nb::type_slots(slots))
+      .def_prop_ro("name", [](const Model& model) { return toText(ingot_model_name(model.handle())); })
+      .def_prop_ro("target", [](const Model& model) { return ingot_model_target(model.handle()); })
+      .def_prop_ro("inputs", [](const Model& model) { return specsOf(model, ingot_model_input); })
+      .def_prop_ro("outputs", [](const Model& model) { return specsOf(model, ingot_model_output); })
+      .def("save",
+           [](const Model& model, const Path& path) {
+             check(ingot_model_save(model.handle(), path.c_str()));
+           },
+           "path"_a, "Writes a .ingot file.")
+      .def("run",
+           [](const Model& model, const nb::sequence& inputs, const std::optional<nb::sequence>& outputs,
+              std::optional<uintptr_t> stream) {
+             return model.run(itemsOf(nb::tuple(inputs)),
+                              itemsOf(outputs ? nb::tuple(*outputs) : nb::tuple()), stream);
+           },
+           "inputs"_a, "outputs"_a = nb::none(), nb::kw_only(), "stream"_a = nb::none(),
+           "Calls the model, perhaps into given outputs or on a CUDA stream.");
+}
+
+}  // namespace
+}  // namespace ingot::python
+
+NB_MODULE(_runtime, module) {
+  using namespace ingot::python;
+  if (PyArray_ImportNumPyAPI() < 0) throw nb::python_error();
+  // Models that a script keeps in globals can outlive the interpreter's last collection.
+  nb::set_leak_warnings(false);
+  bindArray(module);
+  bindModel(module);
+  module.attr("version") = ingot_version();
+  module.def("describe", describe);
+  module.def("load_file", [](const Path& path, int threads) {
+    return load(threads, [&](auto... rest) { return ingot_model_load(path.c_str(), rest...); });
+  });
+  module.def("load_bytes", [](const nb::bytes& bytes, int threads) {
+    std::span span(bytes.c_str(), bytes.size());
+    return load(threads, [&](auto... rest) {
+      return ingot_model_load_memory(span.data(), span.size(), rest...);
+    });
+  });
+}

@@ -1,0 +1,85 @@
+"""`ingot.jit`: keeps one compiled model for each rank and type that a function is called with."""
+
+from __future__ import annotations
+
+import functools
+import threading
+import types
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, Unpack, overload
+
+from ingot._options import Format, Keywords, Options
+from ingot._runtime import Model
+from ingot._trees import key_of
+
+if TYPE_CHECKING:
+    from ingot._tracing.program import Program
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Function(Generic[P, R]):
+    """What `ingot.jit` makes of a function."""
+
+    def __init__(self, function: Callable[P, R], options: Options) -> None:
+        functools.update_wrapper(self, function)
+        self._function = function
+        self._options = options
+        self._compiled: dict[Hashable, tuple[Model, Program]] = {}
+
+    def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        if _tracing.depth:  # Called by another function, whose graph it joins.
+            return self._function(*args, **kwargs)
+        leaves: list[Any] = []
+        model, program = self._find(args, kwargs, leaves)
+        result: R = program.present(model(*leaves, *program.captured))
+        return result
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else types.MethodType(self, instance)
+
+    def compile(self, /, *args: P.args, **kwargs: P.kwargs) -> Model:
+        """The model that serves arguments like these, which can be saved."""
+        return self._find(args, kwargs, [])[0]
+
+    def explain(self, /, *args: Any, format: Format = "text", **kwargs: Any) -> str:
+        """The kernels for arguments like these, and why each boundary is there."""
+        return self._options.explain(self._trace(args, kwargs).take_graph(), format)
+
+    def _find(self, args: Any, kwargs: Any, leaves: list[Any]) -> tuple[Model, Program]:
+        key = key_of(args, leaves), key_of(kwargs, leaves) if kwargs else None
+        try:
+            found = self._compiled.get(key)
+        except TypeError as error:
+            raise TypeError(f"an argument that is not an array is compiled in: {error}") from None
+        if found is None:
+            program = self._trace(args, kwargs)
+            found = self._compiled[key] = self._options.compile(program.take_graph()), program
+        return found
+
+    def _trace(self, args: Any, kwargs: Any) -> Program:
+        from ingot._tracing.program import Program
+
+        _tracing.depth += 1
+        try:
+            return Program(self._function, args, kwargs)
+        finally:
+            _tracing.depth -= 1
+
+
+class _Tracing(threading.local):
+    depth = 0
+
+
+_tracing = _Tracing()
+
+
+@overload
+def jit(function: Callable[P, R], /, **options: Unpack[Keywords]) -> Function[P, R]: ...
+@overload
+def jit(**options: Unpack[Keywords]) -> Callable[[Callable[P, R]], Function[P, R]]: ...
+def jit(function: Callable[P, R] | None = None, /, **options: Unpack[Keywords]) -> Any:
+    """Compiles a function of NumPy arrays, once for each rank and type and for every size."""
+    wrap = functools.partial(Function, options=Options(**options))
+    return wrap if function is None else wrap(function)

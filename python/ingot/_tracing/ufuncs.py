@@ -1,0 +1,251 @@
+"""NumPy's elementwise functions, as formulas over operands that NumPy's rules have promoted."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ingot import _compiler
+from ingot._tracing import dtypes
+from ingot._tracing.values import RULES, Traced, apply, implements, kind_of, lift, promoted, trace_of
+
+Formula = Callable[..., Any]
+
+
+def op(name: str) -> Formula:
+    return functools.partial(apply, name)
+
+
+def on_bools(logical: Formula, otherwise: Formula | None) -> Formula:
+    def formula(*operands: Traced) -> Any:
+        chosen = logical if operands[0].type == "bool" else otherwise
+        if chosen is None:
+            raise TypeError("ingot.jit supports &, |, ^ and ~ on bools only")
+        return chosen(*operands)
+
+    return formula
+
+
+def on_floats(formula: Formula, for_integers: Formula) -> Formula:
+    return lambda x: (for_integers if dtypes.is_integral(x.type) else formula)(x)
+
+
+def logical(name: str) -> Formula:
+    return lambda *operands: apply(name, *(lift(x, "bool") for x in operands))
+
+
+def widely(formula: Formula) -> Formula:
+    """Rounds to 16 bits only once."""
+    return lambda *operands: formula(*(lift(x, dtypes.widened(x.type)) for x in operands))
+
+
+def same(x: Traced) -> Traced:
+    return x
+
+
+@implements(np.where)
+def where(condition: Any, x: Any, y: Any) -> Traced:
+    trace = trace_of(condition, x, y)
+    dtype = dtypes.common([kind_of(x), kind_of(y)])
+    return apply("Select", trace.lift(condition, "bool"), trace.lift(x, dtype), trace.lift(y, dtype))
+
+
+def rint(x: Traced) -> Traced:
+    below = apply("Floor", x)
+    is_odd = below != 2 * apply("Floor", below * 0.5)
+    nearest = where((x - below > 0.5) | ((x - below == 0.5) & is_odd), below + 1, below)
+    return where(nearest == 0, x * 0, nearest)
+
+
+def logarithm(base: int) -> Formula:
+    def formula(x: Traced) -> Traced:
+        """It is exact at the powers of the base, so that rounding it down counts digits."""
+        estimate: Traced = apply("Log", lift(x, "float64")) * (1 / math.log(base))
+        if x.type != "float64":
+            return estimate
+        whole = rint(estimate)
+        return where(base**whole == x, whole, estimate)
+
+    return formula
+
+
+def hyperbolic(x: Traced, sign: int) -> Any:
+    """(e^|x| + sign * e^-|x|) / 2, which overflows no sooner than it must."""
+    root = apply("Exp", abs(x) * 0.5)
+    return (0.5 * root) * root + sign * (0.5 / root / root)
+
+
+def sinh(x: Traced) -> Traced:
+    small = 0.5 * (apply("Expm1", x) - apply("Expm1", -x))
+    return where(abs(x) < 1, small, apply("Sign", x) * hyperbolic(x, -1))
+
+
+def logaddexp(a: Traced, b: Traced) -> Any:
+    gap = where(a == b, 0, abs(a - b))  # Equal infinities have no difference.
+    return apply("Max", a, b) + apply("Log1p", apply("Exp", -gap))
+
+
+def ignoring_nan(name: str) -> Formula:
+    return lambda a, b: where(a != a, b, where(b != b, a, apply(name, a, b)))
+
+
+def by_parts(test: Formula, join: str, for_integers: str) -> Formula:
+    def formula(x: Traced) -> Any:
+        if x.type.startswith("complex"):
+            return apply(join, test(apply("Real", x)), test(apply("Imag", x)))
+        return apply(for_integers, x, x) if dtypes.is_integral(x.type) else test(x)
+
+    return formula
+
+
+def conjugate(x: Traced) -> Traced:
+    if not x.type.startswith("complex"):
+        return x
+    return apply("Complex", apply("Real", x), -apply("Imag", x))
+
+
+def matmul(a: Traced, b: Traced) -> Any:
+    if a.ndim == 0 or b.ndim == 0:
+        raise ValueError("matmul needs operands with at least one axis")
+    left, right = a[None] if a.ndim == 1 else a, b[:, None] if b.ndim == 1 else b
+    product = a.trace.wrap(_compiler.matmul(left.tensor, right.tensor))
+    return product.squeeze((-2,) * (a.ndim == 1) + (-1,) * (b.ndim == 1))
+
+
+FORMULAS: dict[np.ufunc, Formula] = {
+    np.add: on_bools(op("Or"), op("Add")),
+    np.subtract: op("Sub"),
+    np.multiply: on_bools(op("And"), op("Mul")),
+    np.divide: op("Div"),
+    np.floor_divide: op("FloorDiv"),
+    np.remainder: op("FloorMod"),
+    np.fmod: op("Rem"),
+    np.power: op("Pow"),
+    np.negative: op("Neg"),
+    np.positive: same,
+    np.absolute: on_bools(same, op("Abs")),
+    np.fabs: op("Abs"),
+    np.sign: op("Sign"),
+    np.conjugate: conjugate,
+    np.square: lambda x: x * x,
+    np.reciprocal: lambda x: apply("Div", *promoted(1, x)),
+    np.sqrt: op("Sqrt"),
+    np.hypot: widely(lambda a, b: abs(apply("Complex", a, b))),
+    np.exp: op("Exp"),
+    np.exp2: lambda x: 2**x,
+    np.expm1: op("Expm1"),
+    np.log: op("Log"),
+    np.log2: logarithm(2),
+    np.log10: logarithm(10),
+    np.log1p: op("Log1p"),
+    np.logaddexp: widely(logaddexp),
+    np.sin: op("Sin"),
+    np.cos: op("Cos"),
+    np.tan: widely(lambda x: apply("Sin", x) / apply("Cos", x)),
+    np.arcsin: op("Asin"),
+    np.arccos: op("Acos"),
+    np.arctan: op("Atan"),
+    np.arctan2: op("Atan2"),
+    np.sinh: widely(sinh),
+    np.cosh: widely(lambda x: hyperbolic(x, 1)),
+    np.tanh: op("Tanh"),
+    np.arcsinh: op("Asinh"),
+    np.arccosh: op("Acosh"),
+    np.arctanh: widely(lambda x: 0.5 * (apply("Log1p", x) - apply("Log1p", -x))),
+    np.floor: on_floats(op("Floor"), same),
+    np.ceil: on_floats(lambda x: -apply("Floor", -x), same),
+    np.trunc: on_floats(lambda x: where(x < 0, -apply("Floor", -x), apply("Floor", x)), same),
+    np.rint: widely(rint),
+    np.maximum: op("Max"),
+    np.minimum: op("Min"),
+    np.fmax: ignoring_nan("Max"),
+    np.fmin: ignoring_nan("Min"),
+    np.equal: op("Eq"),
+    np.not_equal: op("Ne"),
+    np.less: op("Lt"),
+    np.less_equal: op("Le"),
+    np.greater: lambda a, b: apply("Lt", b, a),
+    np.greater_equal: lambda a, b: apply("Le", b, a),
+    np.logical_and: logical("And"),
+    np.logical_or: logical("Or"),
+    np.logical_xor: logical("Ne"),
+    np.logical_not: logical("Not"),
+    np.bitwise_and: on_bools(op("And"), None),
+    np.bitwise_or: on_bools(op("Or"), None),
+    np.bitwise_xor: on_bools(op("Ne"), None),
+    np.invert: on_bools(op("Not"), None),
+    np.isnan: lambda x: apply("Ne", x, x),
+    np.isinf: by_parts(lambda x: abs(x) == math.inf, "Or", "Ne"),
+    np.isfinite: by_parts(lambda x: abs(x) < math.inf, "And", "Eq"),
+    np.matmul: matmul,
+}
+
+
+def call_ufunc(ufunc: np.ufunc, *operands: Any, out: tuple[Any] | None = None) -> Traced:
+    trace = trace_of(*operands, *(out or ()))
+    kinds = [kind_of(operand) for operand in operands]
+    if not any(isinstance(kind, str) for kind in kinds):
+        kinds = [dtypes.name_of(kind) for kind in kinds]
+    *types, result_type = dtypes.resolve(kinds, lambda given: ufunc.resolve_dtypes((*given, None)))
+    result = FORMULAS[ufunc](*map(trace.lift, operands, types))
+    fresh = trace.wrap(lift(result, result_type).tensor)
+    if out is None:
+        return fresh
+    target = out[0]
+    if not isinstance(target, Traced):
+        raise TypeError("ingot.jit can write only to its arguments and what it computes from them")
+    if not dtypes.can_store(result_type, target.type):
+        raise TypeError(f"cannot store the {result_type} of {ufunc.__name__} in {target.type}")
+    target.assign(fresh)
+    return target
+
+
+RULES.update({ufunc: functools.partial(call_ufunc, ufunc) for ufunc in FORMULAS})
+
+
+@implements(np.clip)
+def clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
+    for bound, alias, limit in ((a_min, min, np.maximum), (a_max, max, np.minimum)):
+        given = alias if bound is None else bound
+        a = np.copy(a) if given is None else limit(a, given)
+    return a
+
+
+@implements(np.round, np.around)
+def round_(a: Any, decimals: int = 0) -> Any:
+    a = lift(a)
+    if dtypes.is_integral(a.type) and decimals >= 0:
+        return a.copy()
+    if decimals != 0:
+        raise TypeError("ingot.jit rounds only to whole numbers")
+    return np.rint(a)
+
+
+@implements(np.real)
+def real(val: Any) -> Traced:
+    x = lift(val)
+    return x.trace.wrap(apply("Real", x).tensor, x) if x.type.startswith("complex") else x
+
+
+@implements(np.imag)
+def imag(val: Any) -> Any:
+    x = lift(val)
+    if not x.type.startswith("complex"):
+        return np.zeros_like(x)
+    return x.trace.wrap(apply("Imag", x).tensor, x)
+
+
+@implements(np.dot)
+def dot(a: Any, b: Any) -> Any:
+    left, right = (trace_of(a, b).lift(x) for x in (a, b))
+    if right.ndim > 2 and left.ndim > 1:
+        raise TypeError("ingot.jit does not support numpy.dot on stacks of matrices; use @")
+    return left * right if 0 in (left.ndim, right.ndim) else left @ right
+
+
+@implements(np.outer)
+def outer(a: Any, b: Any) -> Any:
+    left, right = (trace_of(a, b).lift(x).ravel() for x in (a, b))
+    return left[:, None] * right

@@ -1,0 +1,52 @@
+"""Arguments and results, which may nest in tuples, lists and dicts."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import numpy as np
+
+from ingot import _runtime
+
+
+def is_run_time(value: Any) -> bool:
+    """Whether each call passes it to the compiled code. Any other value is compiled in."""
+    return isinstance(value, float | np.generic) or hasattr(value, "__dlpack__")
+
+
+def key_of(value: Any, leaves: list[Any]) -> Hashable:
+    """All of a value that compiled code depends on. What is passed instead joins `leaves`."""
+    kind = type(value)
+    if kind is np.ndarray:
+        leaves.append(value)
+        return value.dtype, value.ndim
+    if kind is float:
+        leaves.append(value)
+        return kind
+    if isinstance(value, tuple | list):
+        return kind, *[key_of(item, leaves) for item in value]
+    if isinstance(value, dict):
+        return kind, *[(name, key_of(item, leaves)) for name, item in value.items()]
+    if is_run_time(value):
+        leaves.append(value)
+        return isinstance(value, np.generic), *describe(value)
+    return kind, None, value
+
+
+def describe(leaf: Any) -> tuple[str, int]:
+    """The name of its element type, and its rank."""
+    if isinstance(leaf, np.ndarray | np.generic):
+        return leaf.dtype.name, leaf.ndim
+    return ("float64", 0) if isinstance(leaf, float) else _runtime.describe(leaf)
+
+
+def rebuild(value: Any, replace: Callable[[Any, str], Any], path: str = "") -> Any:
+    """The same containers around `replace(leaf, path)`, which is called in the order of `key_of`."""
+    if isinstance(value, tuple | list):
+        items = [rebuild(item, replace, f"{path}[{i}]") for i, item in enumerate(value)]
+        return type(value)(*items) if hasattr(value, "_fields") else type(value)(items)
+    if isinstance(value, dict):
+        rebuilt = value.copy()
+        for name, item in value.items():
+            rebuilt[name] = rebuild(item, replace, f"{path}[{name!r}]")
+        return rebuilt
+    return replace(value, path)
