@@ -19,6 +19,8 @@ endforeach()
 # Ingot never calls Z3, so it does not ask for its development package.
 get_target_property(uses LLVMSupport INTERFACE_LINK_LIBRARIES)
 list(FILTER uses EXCLUDE REGEX "libz3")
+# Nor should a wheel need a library that some systems lack.
+list(TRANSFORM uses REPLACE "^zstd::libzstd_shared$" "zstd::libzstd_static")
 set_target_properties(LLVMSupport PROPERTIES INTERFACE_LINK_LIBRARIES "${uses}")
 
 add_library(ingot_mlir INTERFACE)

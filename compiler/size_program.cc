@@ -25,14 +25,19 @@ SizeId SizeProgram::append(Op kind, int64_t a, int64_t b) {
 SizeId SizeProgram::translate(const gk::Expr& expr) {
   if (expr.asConstant()) return append(Op::kConstant, expr.constantPart());
   if (const gk::AtomData* atom = expr.asAtom()) return translate(*atom);
-  SizeId sum = (*this)(expr.constantPart());
+  // The C API shows these steps as a formula, so there is no adding of 0 or multiplying by 1.
+  std::optional<SizeId> sum;
+  auto include = [&](std::optional<SizeId>& whole, Op kind, SizeId part) {
+    whole = whole ? append(kind, *whole, part) : part;
+  };
   for (const gk::Term& term : expr.terms()) {
-    SizeId product = (*this)(term.coefficient);
-    for (const gk::Atom& atom : term.factors)
-      product = append(Op::kMul, product, (*this)(atom->wrap()));
-    sum = append(Op::kAdd, sum, product);
+    std::optional<SizeId> product;
+    if (term.coefficient != 1) product = (*this)(term.coefficient);
+    for (const gk::Atom& atom : term.factors) include(product, Op::kMul, (*this)(atom->wrap()));
+    include(sum, Op::kAdd, *product);
   }
-  return sum;
+  if (expr.constantPart() != 0) include(sum, Op::kAdd, (*this)(expr.constantPart()));
+  return *sum;
 }
 
 SizeId SizeProgram::translate(const gk::AtomData& atom) {

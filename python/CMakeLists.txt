@@ -27,6 +27,7 @@ ingot_python_module(_runtime
           binding/runtime_module.cc
   USES ingot_c_api ingot_runtime Python::NumPy)
 ingot_python_module(_compiler SOURCES binding/compiler_module.cc USES ingot_c_api ingot_shared)
+ingot_expose_folder(_compiler PRIVATE compiler)
 
 if(SKBUILD)
   # The wheel's `ingot` program, which shares the library's LLVM.

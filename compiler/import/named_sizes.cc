@@ -77,12 +77,20 @@ LogicalResult checkSizesAreBound(func::FuncOp graph) {
 
 LogicalResult fixSizes(func::FuncOp graph, const std::map<std::string, int64_t>& sizes) {
   if (failed(checkRequest(graph, sizes))) return failure();
-  auto numberFor = [&](const AtomData& atom) -> std::optional<Expr> {
-    auto found = atom.kind == AtomData::Kind::kSymbol ? sizes.find(atom.name) : sizes.end();
-    return found == sizes.end() ? std::nullopt : std::optional<Expr>(found->second);
-  };
+  return replaceSizes(graph, {sizes.begin(), sizes.end()});
+}
+
+Expr substitute(const Expr& size, const SizeReplacements& replacements) {
+  return size.replace([&](const AtomData& atom) -> std::optional<Expr> {
+    if (atom.kind != AtomData::Kind::kSymbol) return std::nullopt;
+    auto found = replacements.find(atom.name);
+    return found == replacements.end() ? std::nullopt : std::optional(found->second);
+  });
+}
+
+LogicalResult replaceSizes(func::FuncOp graph, const SizeReplacements& replacements) {
   auto fixed = [&](ArrayRef<Expr> shape) {
-    return Shape(llvm::map_range(shape, [&](const Expr& size) { return size.replace(numberFor); }));
+    return Shape(llvm::map_range(shape, [&](const Expr& size) { return substitute(size, replacements); }));
   };
 
   OpBuilder builder(graph.getContext());

@@ -14,7 +14,14 @@ namespace ingot {
 /*! \brief Checks that every named size is, alone, an extent of some input. */
 mlir::LogicalResult checkSizesAreBound(mlir::func::FuncOp graph);
 
-/*! \brief Replaces named sizes by numbers. The graph must then be verified again. */
+using SizeReplacements = std::map<std::string, gk::Expr>;
+
+gk::Expr substitute(const gk::Expr& size, const SizeReplacements& replacements);
+
+/*! \brief The graph must then be verified again. */
+mlir::LogicalResult replaceSizes(mlir::func::FuncOp graph, const SizeReplacements& replacements);
+
+/*! \brief The same, for numbers that a user has asked for. */
 mlir::LogicalResult fixSizes(mlir::func::FuncOp graph, const std::map<std::string, int64_t>& sizes);
 
 }  // namespace ingot

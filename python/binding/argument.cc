@@ -5,6 +5,7 @@
 #include "python/binding/argument.h"
 
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
 
 #include "python/binding/errors.h"
 
@@ -187,10 +188,11 @@ void Argument::upload(const Stream& stream, const Role& role) {
 nb::tuple describe(nb::handle object) {
   if (nb::isinstance<Array>(object)) {
     const auto& array = nb::cast<const Array&>(object);
-    return nb::make_tuple(ingot_dtype_name(array.dtype), array.shape.size());
+    return nb::make_tuple(ingot_dtype_name(array.dtype), nb::tuple(nb::cast(array.shape)));
   }
   auto imported = nb::cast<nb::ndarray<nb::ro>>(exportCapsule(object, nb::none()), false);
-  return nb::make_tuple(toText(nameOf(imported.dtype())), imported.ndim());
+  std::vector<int64_t> shape(imported.shape_ptr(), imported.shape_ptr() + imported.ndim());
+  return nb::make_tuple(toText(nameOf(imported.dtype())), nb::tuple(nb::cast(shape)));
 }
 
 }  // namespace ingot::python

@@ -45,7 +45,7 @@ class Argument {
   nanobind::ndarray<> imported_;
 };
 
-/*! \brief The name of the element type, and the rank, of a DLPack array. */
+/*! \brief The name of the element type, and the shape, of a DLPack array. */
 nanobind::tuple describe(nanobind::handle object);
 
 }  // namespace ingot::python

@@ -10,6 +10,7 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
+#include "compiler/api/broadcast_pattern.h"
 #include "ingot/compiler.h"
 #include "python/binding/errors.h"
 
@@ -77,6 +78,7 @@ void bindGraph(nb::module_& module) {
         graph.output(name, value);
       })
       .def("update", &Graph::update)
+      .def("narrow_broadcasts", detail::narrowBroadcasts)
       .def("check", [](const Graph& graph) {
         if (std::optional<Diagnostic> error = graph.error()) raise(PyExc_ValueError, error->str());
       });

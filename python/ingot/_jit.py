@@ -1,4 +1,4 @@
-"""`ingot.jit`: keeps one compiled model for each rank and type that a function is called with."""
+"""`ingot.jit`: keeps the compiled models for each rank and type that a function is called with."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import functools
 import threading
 import types
 from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, Unpack, overload
 
 from ingot._options import Format, Keywords, Options
@@ -26,28 +27,33 @@ class Function(Generic[P, R]):
         functools.update_wrapper(self, function)
         self._function = function
         self._options = options
-        self._compiled: dict[Hashable, tuple[Model, Program]] = {}
+        self._compiled: dict[Hashable, tuple[list[Model], Program]] = {}
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
         if _tracing.depth:  # Called by another function, whose graph it joins.
             return self._function(*args, **kwargs)
         leaves: list[Any] = []
-        model, program = self._find(args, kwargs, leaves)
-        result: R = program.present(model(*leaves, *program.captured))
+        models, program = self._find(args, kwargs, leaves)
+        leaves += program.captured
+        try:
+            outputs = models[0](*leaves)
+        except ValueError:  # Raised before anything is written.
+            outputs = None
+        result: R = program.present(outputs or models[-1](*leaves))
         return result
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else types.MethodType(self, instance)
 
     def compile(self, /, *args: P.args, **kwargs: P.kwargs) -> Model:
-        """The model that serves arguments like these, which can be saved."""
-        return self._find(args, kwargs, [])[0]
+        """A model to save. It serves the arguments of any size that broadcast as these do."""
+        return self._options.compile(self._trace(args, kwargs).take_graphs()[0])
 
     def explain(self, /, *args: Any, format: Format = "text", **kwargs: Any) -> str:
         """The kernels for arguments like these, and why each boundary is there."""
-        return self._options.explain(self._trace(args, kwargs).take_graph(), format)
+        return self._options.explain(self._trace(args, kwargs).take_graphs()[0], format)
 
-    def _find(self, args: Any, kwargs: Any, leaves: list[Any]) -> tuple[Model, Program]:
+    def _find(self, args: Any, kwargs: Any, leaves: list[Any]) -> tuple[list[Model], Program]:
         key = key_of(args, leaves), key_of(kwargs, leaves) if kwargs else None
         try:
             found = self._compiled.get(key)
@@ -55,7 +61,9 @@ class Function(Generic[P, R]):
             raise TypeError(f"an argument that is not an array is compiled in: {error}") from None
         if found is None:
             program = self._trace(args, kwargs)
-            found = self._compiled[key] = self._options.compile(program.take_graph()), program
+            with ThreadPoolExecutor() as pool:
+                models = list(pool.map(self._options.compile, program.take_graphs()))
+            found = self._compiled[key] = models, program
         return found
 
     def _trace(self, args: Any, kwargs: Any) -> Program:

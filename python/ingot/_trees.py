@@ -28,15 +28,16 @@ def key_of(value: Any, leaves: list[Any]) -> Hashable:
         return kind, *[(name, key_of(item, leaves)) for name, item in value.items()]
     if is_run_time(value):
         leaves.append(value)
-        return isinstance(value, np.generic), *describe(value)
+        dtype, shape = describe(value)
+        return isinstance(value, np.generic), dtype, len(shape)
     return kind, None, value
 
 
-def describe(leaf: Any) -> tuple[str, int]:
-    """The name of its element type, and its rank."""
+def describe(leaf: Any) -> tuple[str, tuple[int, ...]]:
+    """The name of its element type, and its shape."""
     if isinstance(leaf, np.ndarray | np.generic):
-        return leaf.dtype.name, leaf.ndim
-    return ("float64", 0) if isinstance(leaf, float) else _runtime.describe(leaf)
+        return leaf.dtype.name, leaf.shape
+    return ("float64", ()) if isinstance(leaf, float) else _runtime.describe(leaf)
 
 
 def rebuild(value: Any, replace: Callable[[Any, str], Any], path: str = "") -> Any:

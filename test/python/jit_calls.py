@@ -4,6 +4,7 @@
 
 import json
 import math
+import os
 from collections import namedtuple
 
 import numpy as np
@@ -95,8 +96,28 @@ erf = np.vectorize(math.erf)(x.mean(-1, keepdims=True)).astype(np.float32)
 expected = np.exp(normal) / np.exp(normal).sum(1, keepdims=True) * erf + np.maximum(x, 0)
 for target in "cpu", "cuda-sim":
     assert_same(ingot.jit(target=target)(layer_norm)(x, y[0]), expected, target, floor=4)
-report = ingot.jit(lambda a: np.exp(a - a.max(-1, keepdims=True)).sum(-1)).explain(x, format="json")
-assert len(json.loads(report)["kernels"]) == 1
+
+
+@ingot.jit
+def residual_norm(values, bias, residual, mask):
+    total = (values + bias + residual) * mask
+    normal = total / np.sqrt((total * total).mean(-1, keepdims=True)) * bias
+    return ops.LayerNorm(normal, bias, bias, begin_norm_axis=-1, begin_params_axis=-1)[0]
+
+
+# Sizes that meet are taken to be one size, so broadcasting does not cut a kernel in two.
+arguments = x, y[0], y, x[:, :1]
+assert len(json.loads(residual_norm.explain(*arguments, format="json"))["kernels"]) == 1
+shapes = [spec.shape for spec in residual_norm.compile(*arguments).inputs]
+rows, columns = shapes[0]
+assert shapes == [(rows, columns), (columns,), (rows, columns), (rows, 1)]
+
+# All of it is compiled at the first call.
+os.environ |= {"INGOT_CACHE_DIR": "cache", "INGOT_CACHE_BYTES": ""}
+residual_norm(*arguments)
+entries = os.listdir("cache")
+residual_norm(x[:1], y[0], y, x)
+assert os.listdir("cache") == entries
 
 halves = ingot.jit(lambda a: a.astype("bfloat16") * 2)(x)
 assert (halves.dtype, ingot.jit(lambda a: a / 2)(halves).dtype) == ("bfloat16", "bfloat16")

@@ -5,7 +5,9 @@
 import itertools
 
 import numpy as np
-from expectations import agrees
+from expectations import agrees, assert_same
+
+import ingot
 
 random = np.random.default_rng(0)
 
@@ -24,7 +26,9 @@ for axis, keep in (None, False), (1, True), ((0, -1), False):
         reducers = np.sum, np.max, np.min, np.mean, np.var, np.std, np.any, np.all, np.linalg.norm
         on_each(lambda x, a=axis, k=keep, fs=reducers: [f(x, axis=a, keepdims=k) for f in fs], *cubes, dtype=dtype)
 on_each(lambda x: (x.prod(0), x.var(-1, ddof=1), x.sum(dtype="float64"), (x > 0).sum(), x.sum(())), *cubes)
-on_each(lambda x: (x.mean(-1), x.sum(0), x.std()), (3, 5000), dtype="float16")
+(halves,) = arrays((3, 5000), dtype="float16")  # NumPy's own sum of their squares overflows.
+exact = [f(halves.astype(float)).astype("float16") for f in (np.mean, np.sum, np.std)]
+assert_same(ingot.jit(lambda x: [x.mean(), x.sum(), x.std()])(halves), exact, "float16", ulps=1)
 for dtype in "float32", "uint8", "int8", "bool":
     on_each(lambda x: (x.argmax(), x.argmin(1), np.argmax(x, keepdims=True), x.argmin(-1, keepdims=True)), *cubes, dtype=dtype)
 on_each(lambda x: (x.cumsum(), np.cumsum(x, -1), x.cumprod(0)), *cubes, dtype="int32")
@@ -41,7 +45,8 @@ on_each(
     lambda x: (
         np.arange(x.shape[0], like=x),
         np.arange(x.shape[0], 1, -2, dtype="float32", like=x),
-        np.zeros(x.shape, like=x),
+        np.zeros((2, 3), like=x),
+        np.zeros_like(x, shape=(x.shape[0], 2)),
         np.ones(x.shape[0] + 1, "int8", like=x),
         np.full((2, x.shape[0]), 4, like=x),
     ),
@@ -59,9 +64,11 @@ on_each(lambda x: (x[: x.shape[0] // 2], x[x.shape[0] - 3 :], x[x.shape[0] - 1])
 picks = np.array([[0, -1], [1, -2]], np.int8)
 agrees(lambda x, i: (x[i], x[:, i], x[0, i], x[..., i, None], np.take(x, i), x[[1, 0]]), [*arrays((2, 3, 4)), picks])
 
-# One compilation serves every way in which sizes can broadcast.
+# Whatever the first call, later ones may broadcast in any way.
 extents = list(itertools.product([(3, 20), (1, 20), (3, 1), (1, 1)], repeat=2))
-agrees(lambda a, b: (a * b + a, (a - b).sum(-1), (a + b).max(0)), *(arrays(*pair) for pair in extents), floor=30)
+for first in 0, 1, 6, 15:
+    calls = [arrays(*pair) for pair in [extents[first], *extents]]
+    agrees(lambda a, b: (a * b + a, (a - b).sum(-1), (a + b).max(0)), *calls, floor=30)
 for shapes in ((3, 4), (4, 5)), ((4,), (4, 5)), ((3, 4), (4,)), ((4,), (4,)), ((2, 3, 4), (4, 5)):
     agrees(lambda a, b: (a @ b, np.dot(a, b), np.outer(a, b)), arrays(*shapes), floor=30)
 agrees(lambda a, b: a @ b, arrays((2, 3, 4), (1, 4, 5)), arrays((1, 3, 4), (6, 4, 1)), floor=30)

@@ -7,6 +7,7 @@ import itertools
 import numpy as np
 from expectations import agrees
 
+import ingot
 from ingot._tracing.ufuncs import FORMULAS
 
 special = [0, -0.0, np.inf, -np.inf, np.nan, 0.5, 1, -1, 1.5, -2.5, 8, 1000, 1e-4, -0.3, 89.2, 11]
@@ -38,7 +39,8 @@ check([np.add, np.multiply, np.divide, np.absolute, np.conjugate, np.equal, np.i
 
 powers = [np.exp2(np.arange(-20.0, 20)), 10.0 ** np.arange(9)]
 for dtype in "float32", "float64":
-    agrees(lambda a, b: (np.log2(a), np.log10(b)), [x.astype(dtype) for x in powers], ulps=0)
+    twos, tens = ingot.jit(lambda a, b: (np.log2(a), np.log10(b)))(*(x.astype(dtype) for x in powers))
+    assert twos.tolist() == list(range(-20, 20)) and tens.tolist() == list(range(9))
 agrees(lambda x: [1 / f(x) for f in (np.rint, np.ceil, np.trunc, np.sinh)], [floats])  # Signed zeros.
 
 # Promotion, where Python's numbers adapt and NumPy's do not.

@@ -64,6 +64,13 @@ def is_array(item: Any) -> bool:
     return not (item is None or item is ... or isinstance(item, slice) or is_position(item))
 
 
+def is_whole(index: Any) -> bool:
+    return all(
+        item is ... or (isinstance(item, slice) and item.start is item.stop is item.step is None)
+        for item in (index if isinstance(index, tuple) else [index])
+    )
+
+
 @implements(operator.getitem)
 def getitem(x: Traced, index: Any) -> Traced:
     items = list(index) if isinstance(index, tuple) else [index]
@@ -76,6 +83,8 @@ def getitem(x: Traced, index: Any) -> Traced:
     if rest < 0 or sum(item is ... for item in items) > 1:
         raise IndexError(f"too many indices for an array of rank {x.ndim}")
 
+    if is_whole(index):
+        return x
     result = x.trace.wrap(x.tensor, x)
     axis = 0
     for item in items:
@@ -96,8 +105,6 @@ def getitem(x: Traced, index: Any) -> Traced:
 
 @implements(operator.setitem)
 def setitem(x: Traced, index: Any, value: Any) -> None:
-    for item in index if isinstance(index, tuple) else [index]:
-        whole = isinstance(item, slice) and item.start is item.stop is item.step is None
-        if not whole and item is not ...:
-            raise TypeError("ingot.jit can write only to a whole array, not to a view or a part")
+    if not is_whole(index):
+        raise TypeError("ingot.jit can write only to a whole array, not to a view or a part")
     x.assign(value)

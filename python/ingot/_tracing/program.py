@@ -29,6 +29,7 @@ def positional_names(function: Callable[..., Any], count: int) -> list[str]:
 class Program:
     def __init__(self, function: Callable[..., Any], args: Any, kwargs: Any) -> None:
         self._trace = Trace(getattr(function, "__name__", "graph"))
+        self._sizes: dict[str, int] = {}
         self._inputs: list[tuple[Traced, _compiler.Tensor]] = []
         self._outputs: dict[int, tuple[Traced, Output]] = {}
 
@@ -51,11 +52,12 @@ class Program:
         self._trace.graph.check()
         self.captured = [array for array, _ in self._trace.captured.values()]
 
-    def take_graph(self) -> _compiler.Graph:
-        """The program needs it no longer, and lets go of the compiler's memory."""
+    def take_graphs(self) -> list[_compiler.Graph]:
+        """The graph for calls that broadcast as this one, if that is another, and that for all."""
         graph = self._trace.graph
+        narrow = graph.narrow_broadcasts(self._sizes)
         del self._trace, self._inputs, self._outputs
-        return graph
+        return [graph] if narrow is None else [narrow, graph]
 
     def present(self, outputs: list[Any]) -> Any:
         if type(self._result) is Output:
@@ -65,11 +67,12 @@ class Program:
     def _add_input(self, value: Any, name: str) -> Any:
         if not is_run_time(value):
             return value
-        dtype, rank = describe(value)
+        dtype, shape = describe(value)
         if dtype not in dtypes.KNOWN:
             raise TypeError(f"ingot.jit does not support the type {dtype} of {name}")
-        sizes = [_compiler.Size.named(f"{name}.shape[{axis}]") for axis in range(rank)]
-        tensor = self._trace.graph.input(name, dtype, sizes)
+        sizes = {f"{name}.shape[{axis}]": extent for axis, extent in enumerate(shape)}
+        self._sizes |= sizes
+        tensor = self._trace.graph.input(name, dtype, list(map(_compiler.Size.named, sizes)))
         array = self._trace.wrap(tensor)
         array.is_scalar = isinstance(value, float | np.generic)
         self._inputs.append((array, tensor))

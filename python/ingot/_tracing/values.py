@@ -92,8 +92,8 @@ class Symbolic:
     def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError(
             "under ingot.jit, arrays, their sizes and float arguments have no value yet: choose "
-            "with numpy.where, compute with NumPy rather than math, and give like=x to "
-            "numpy.zeros, ones, full and arange"
+            "with numpy.where, compute with NumPy rather than math, and make arrays with "
+            "numpy.zeros_like(x, shape=...), or give like=x to numpy.ones, full and arange"
         )
 
     __bool__ = __index__ = __int__ = __float__ = __complex__ = __array__ = _refuse
