@@ -41,7 +41,7 @@ T valueOf(ingot::Result<T> result) {
   return *std::move(result);
 }
 
-void timeSmallCall(const char* label, const ingot::Size& extent) {
+void timeSmallCall(const char* label, const ingot::Size& extent, bool varies = false) {
   ingot::Graph graph;
   ingot::Tensor x = graph.input("x", ingot::DType::kFloat32, {extent});
   graph.output("z", x * graph.input("y", ingot::DType::kFloat32, {extent}) + 1);
@@ -51,12 +51,13 @@ void timeSmallCall(const char* label, const ingot::Size& extent) {
 
   // A host seldom passes the same addresses twice running.
   float data[8][16] = {};
-  const int64_t shape = 16;
+  int64_t shape = 16;
   ingot_tensor tensors[8];
   for (int i = 0; i < 8; ++i) tensors[i] = {data[i], INGOT_FLOAT32, 1, &shape, nullptr};
   size_t turn = 0;
   double empty = microsOf(21, 100'000, ingot_version);
   double call = microsOf(21, 100'000, [&] {
+    if (varies) shape ^= 31;
     const ingot_tensor* first = &tensors[turn++ % 6];
     check(ingot_model_run(model, first, 2, first + 2, 1));
   });
@@ -103,6 +104,7 @@ int main(int argc, char** argv) {
   try {
     timeSmallCall("static", 16);
     timeSmallCall("dynamic", ingot::Size::named("n"));
+    timeSmallCall("another size each time", ingot::Size::named("n"), true);
     if (argc > 1) timeFiles(argv[1], scratch);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

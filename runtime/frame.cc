@@ -30,25 +30,25 @@ Frame::Frame(const Plan& plan, const Allocator& allocator) : plan_(plan), alloca
 }
 
 Status Frame::bindSizes(std::span<const TensorView> inputs) {
-  if (Status bound = bindSymbols(plan_, inputs, givenSymbols_); !bound.ok()) return bound;
-  if (!evaluated_ || givenSymbols_ != symbols_) {
-    Result<std::vector<int64_t>> sizes = evaluateSizes(plan_, givenSymbols_);
-    if (!sizes.ok()) return sizes.status();
-    if (Status status = checkOutputShapes(*sizes); !status.ok()) return status;
-    evaluated_ = false;  // In case there is no memory for the rest.
-    sizes_ = std::move(*sizes);
-    tasks_.clear();
-    if (plan_.device == DeviceKind::kCpu) {
-      for (const Launch& launch : plan_.launches) tasks_.emplace_back(plan_, launch, sizes_);
-    }
-    symbols_ = givenSymbols_;
-    evaluated_ = true;
-  }
+  auto fitsAgain = [&](const TensorSpec& spec, const TensorView& given) { return fits(spec, given, sizes_); };
+  if (isBound_ && std::ranges::equal(plan_.inputs, inputs, fitsAgain)) return {};
+
+  isBound_ = false;
+  if (Status bound = bindSymbols(plan_, inputs, symbols_); !bound.ok()) return bound;
+  Result<std::vector<int64_t>> sizes = evaluateSizes(plan_, symbols_);
+  if (!sizes.ok()) return sizes.status();
+  if (Status status = checkOutputShapes(*sizes); !status.ok()) return status;
+  sizes_ = std::move(*sizes);
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (Status status = checkTensor("input", plan_.inputs[i], inputs[i], sizes_); !status.ok()) {
       return status;
     }
   }
+  tasks_.clear();
+  if (plan_.device == DeviceKind::kCpu) {
+    for (const Launch& launch : plan_.launches) tasks_.emplace_back(plan_, launch, sizes_);
+  }
+  isBound_ = true;
   return {};
 }
 
@@ -75,7 +75,7 @@ Status Frame::checkOutput(const TensorSpec& spec, const TensorView& given,
     return failure("output '", spec.name, "' lives in input '", plan_.inputs[spec.updates].name,
                    "' and cannot have a buffer of its own");
   }
-  if (Status status = checkTensor("output", spec, given, sizes_); !status.ok()) return status;
+  if (!fits(spec, given, sizes_)) return checkTensor("output", spec, given, sizes_);
   return checkData("output", spec, given);
 }
 

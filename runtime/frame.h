@@ -58,9 +58,8 @@ class Frame {
   const Allocator& allocator_;
   OverlapCheck overlap_;
   Staging staging_;
-  bool evaluated_ = false;
-  std::vector<int64_t> givenSymbols_;
-  std::vector<int64_t> symbols_;  //!< What `sizes_` were evaluated for.
+  bool isBound_ = false;  //!< Whether the inputs that `sizes_` are for passed every check.
+  std::vector<int64_t> symbols_;
   std::vector<int64_t> sizes_;
   std::vector<TaskTable> tasks_;
   std::vector<Buffer> workspace_;

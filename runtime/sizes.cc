@@ -171,7 +171,7 @@ Shape shapeOf(const TensorSpec& spec, std::span<const int64_t> sizes) {
 Status checkTensor(std::string_view role, const TensorSpec& spec, const TensorView& given,
                    std::span<const int64_t> sizes) {
   if (Status status = checkType(role, spec, given); !status.ok()) return status;
-  if (!std::ranges::equal(spec.shape, given.shape, {}, [&](SizeId id) { return sizes[id]; })) {
+  if (!fits(spec, given, sizes)) {
     return failure(role, " '", spec.name, "' has shape ", formatShape(given.shape), ", expected ",
                    formatShape(shapeOf(spec, sizes)));
   }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -23,6 +24,11 @@ Status bindSymbols(const Plan& plan, std::span<const TensorView> inputs,
 Result<std::vector<int64_t>> evaluateSizes(const Plan& plan, std::span<const int64_t> symbols);
 
 Shape shapeOf(const TensorSpec& spec, std::span<const int64_t> sizes);
+
+inline bool fits(const TensorSpec& spec, const TensorView& given, std::span<const int64_t> sizes) {
+  return given.dtype == spec.dtype &&
+         std::ranges::equal(spec.shape, given.shape, {}, [&](SizeId id) { return sizes[id]; });
+}
 
 /*! \brief Checks a tensor against its spec. `role` is "input" or "output". */
 Status checkTensor(std::string_view role, const TensorSpec& spec, const TensorView& given,

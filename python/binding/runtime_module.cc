@@ -63,6 +63,22 @@ PyObject* callSlot(PyObject* self, PyObject* positional, PyObject* named) {
   return nullptr;
 }
 
+/*! \brief The type and the rank of each, if all are plain arrays or floats; else None. */
+nb::object flatKey(const nb::tuple& arguments) {
+  std::string key;
+  for (PyObject* argument : itemsOf(arguments)) {
+    auto* array = reinterpret_cast<PyArrayObject*>(argument);
+    if (PyFloat_CheckExact(argument)) {
+      key += static_cast<char>(NPY_NOTYPE);
+    } else if (PyArray_CheckExact(argument) && PyTypeNum_ISNUMBER(PyArray_TYPE(array))) {
+      key += {static_cast<char>(PyArray_TYPE(array)), static_cast<char>(PyArray_NDIM(array))};
+    } else {
+      return nb::none();
+    }
+  }
+  return nb::bytes(key.data(), key.size());
+}
+
 void bindModel(nb::module_& module) {
   static const PyType_Slot slots[] = {{Py_tp_call, reinterpret_cast<void*>(callSlot)}, {0, nullptr}};
   nb::class_<Model>(module, "Model", "A compiled graph. Call it with its inputs.", nb::type_slots(slots))
@@ -97,6 +113,7 @@ NB_MODULE(_runtime, module) {
   bindModel(module);
   module.attr("version") = ingot_version();
   module.def("describe", describe);
+  module.def("flat_key", flatKey);
   module.def("load_file", [](const Path& path, int threads) {
     return load(threads, [&](auto... rest) { return ingot_model_load(path.c_str(), rest...); });
   });

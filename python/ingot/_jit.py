@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, Unpack, overload
 
 from ingot._options import Format, Keywords, Options
-from ingot._runtime import Model
+from ingot._runtime import Model, flat_key
 from ingot._trees import key_of
 
 if TYPE_CHECKING:
@@ -32,9 +32,20 @@ class Function(Generic[P, R]):
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
         if _tracing.depth:  # Called by another function, whose graph it joins.
             return self._function(*args, **kwargs)
-        leaves: list[Any] = []
-        models, program = self._find(args, kwargs, leaves)
-        leaves += program.captured
+        leaves: Any = args
+        key: Hashable = None if kwargs else flat_key(args)
+        if key is None:
+            leaves = []
+            key = key_of((args, kwargs), leaves)
+        try:
+            found = self._compiled.get(key)
+        except TypeError as error:
+            raise TypeError(f"an argument that is not an array is compiled in: {error}") from None
+        if found is None:
+            found = self._compiled[key] = self._compile_all(args, kwargs)
+        models, program = found
+        if program.captured:
+            leaves = [*leaves, *program.captured]
         try:
             outputs = models[0](*leaves)
         except ValueError:  # Raised before anything is written.
@@ -53,18 +64,10 @@ class Function(Generic[P, R]):
         """The kernels for arguments like these, and why each boundary is there."""
         return self._options.explain(self._trace(args, kwargs).take_graphs()[0], format)
 
-    def _find(self, args: Any, kwargs: Any, leaves: list[Any]) -> tuple[list[Model], Program]:
-        key = key_of(args, leaves), key_of(kwargs, leaves) if kwargs else None
-        try:
-            found = self._compiled.get(key)
-        except TypeError as error:
-            raise TypeError(f"an argument that is not an array is compiled in: {error}") from None
-        if found is None:
-            program = self._trace(args, kwargs)
-            with ThreadPoolExecutor() as pool:
-                models = list(pool.map(self._options.compile, program.take_graphs()))
-            found = self._compiled[key] = models, program
-        return found
+    def _compile_all(self, args: Any, kwargs: Any) -> tuple[list[Model], Program]:
+        program = self._trace(args, kwargs)
+        with ThreadPoolExecutor() as pool:
+            return list(pool.map(self._options.compile, program.take_graphs())), program
 
     def _trace(self, args: Any, kwargs: Any) -> Program:
         from ingot._tracing.program import Program
