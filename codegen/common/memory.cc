@@ -28,6 +28,25 @@ int64_t pieceLength(Type element, int64_t lanes, int64_t alignment) {
   return std::min({lanes, alignment, gk::kAccessBytes / alignmentOf(element)});
 }
 
+/*! \brief Neither MLIR nor LLVM has a portable shuffle whose pattern is known only at run time. */
+Value shuffleBy(Ir& b, Value words, Value offsets) {
+  auto call = [&](StringRef name, Value table, Value pattern) {
+    return LLVM::CallIntrinsicOp::create(b, table.getType(), b.getStringAttr(name),
+                                         ValueRange{table, pattern})
+        .getResult(0);
+  };
+  if (!b.target().isAArch64) {
+    return call(lanesOf(words) == 16 ? "llvm.x86.avx512.permvar.si.512" : "llvm.x86.avx2.permd",
+                words, offsets);
+  }
+  // NEON picks bytes: for word i, those from 4i to 4i + 3.
+  Type bytes = withLanes(b.getI8Type(), 16);
+  Value pattern = b.add(b.mul(offsets, 0x04040404), 0x03020100);
+  Value picked = call("llvm.aarch64.neon.tbl1", LLVM::BitcastOp::create(b, bytes, words),
+                      LLVM::BitcastOp::create(b, bytes, pattern));
+  return LLVM::BitcastOp::create(b, words.getType(), picked);
+}
+
 }  // namespace
 
 Value Mask::toBits(Ir& b, int64_t lanes) const {
@@ -84,13 +103,7 @@ Value Pointer::gather(Ir& b, const Mask& mask) const {
 Value Pointer::permute(Ir& b, Value offsets, Value count) const {
   int64_t lanes = lanesOf(offsets);
   Value window = b.bitcast(load(b, lanes, {.bits = Mask{count}.toBits(b, lanes)}), b.getI32Type());
-  // Neither MLIR nor LLVM has a portable shuffle whose pattern is known only at run time.
-  StringAttr name =
-      b.getStringAttr(lanes == 16 ? "llvm.x86.avx512.permvar.si.512" : "llvm.x86.avx2.permd");
-  return b.bitcast(
-      LLVM::CallIntrinsicOp::create(b, window.getType(), name, ValueRange{window, offsets})
-          .getResult(0),
-      element);
+  return b.bitcast(shuffleBy(b, window, offsets), element);
 }
 
 void Pointer::store(Ir& b, Value value, const Mask& mask) const {

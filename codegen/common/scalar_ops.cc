@@ -193,7 +193,8 @@ Value Reducer::identity(Type type) const {
 Value Reducer::combine(Value total, Value term) const {
   static constexpr std::array kOps = {ScalarOp::Add, ScalarOp::Mul, ScalarOp::Max, ScalarOp::Min};
   // The threads of a team combine in different orders, and must agree on the sign of a zero.
-  if (b_.target().isGpu() && gk::isFloat(element_)) {
+  // On AArch64 it is one instruction in place of four.
+  if ((b_.target().isGpu() || b_.target().isAArch64) && gk::isFloat(element_)) {
     if (combiner_ == gk::Combiner::Max) return b_.make<arith::MaximumFOp>(total, term);
     if (combiner_ == gk::Combiner::Min) return b_.make<arith::MinimumFOp>(total, term);
   }

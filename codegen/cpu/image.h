@@ -12,8 +12,9 @@
 namespace ingot::codegen::cpu {
 
 struct Image {
-  std::vector<uint8_t> bytes;           //!< Code and constants, to be mapped at a page boundary.
+  std::vector<uint8_t> bytes;           //!< Code and constants.
   llvm::StringMap<uint64_t> functions;  //!< The offset of each.
+  uint64_t alignment = 1;               //!< It runs at any multiple of this, which divides a page.
 };
 
 /*! \brief Fails if the object needs any outside symbol, writable data or absolute address. */

@@ -9,6 +9,8 @@
 #include <mutex>
 
 #include "codegen/common/lowering.h"
+#include "codegen/cpu/aarch64.h"
+#include "codegen/cpu/full_masks.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -27,11 +29,30 @@ namespace {
 
 using namespace llvm;
 
-constexpr StringLiteral kTriple = "x86_64-unknown-linux-gnu";
 constexpr std::array<StringLiteral, 5> kRequired = {"avx2", "fma", "f16c", "bmi", "bmi2"};
 constexpr std::array<StringLiteral, 4> kAvx512 = {"avx512f", "avx512bw", "avx512dq", "avx512vl"};
 // Code uses no other extension, so that the runtime can check for each one that it does use.
 constexpr std::array<StringLiteral, 2> kOptional = {"avx512cd", "avx512vbmi"};
+
+/*! \brief LLVM's list of back ends has no lock of its own. Each is added when first wanted. */
+const Target& backEndFor(const Triple& triple) {
+  static std::mutex mutex;
+  std::scoped_lock lock(mutex);
+  std::string error;
+  if (const Target* known = TargetRegistry::lookupTarget(triple, error)) return *known;
+  if (triple.isAArch64()) {
+    LLVMInitializeAArch64TargetInfo();
+    LLVMInitializeAArch64Target();
+    LLVMInitializeAArch64TargetMC();
+    LLVMInitializeAArch64AsmPrinter();
+  } else {
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+  }
+  return *TargetRegistry::lookupTarget(triple, error);
+}
 
 /*!
  * \brief Makes a masked store of one known lane a scalar store. LLVM 22 does so itself, but then
@@ -92,7 +113,9 @@ Expected<gk::Target> describeCpu(StringRef name) {
     present = sys::getHostCPUFeatures();
     askSystem(target);
   } else if (X86::parseArchX86(name, /*Only64Bit=*/true) == X86::CK_None) {
-    return createStringError("unknown CPU '" + name + "'; try x86-64-v3, x86-64-v4 or znver4");
+    if (std::optional<gk::Target> other = describeAArch64(name)) return *other;
+    return createStringError("unknown CPU '" + name +
+                             "'; try x86-64-v3, x86-64-v4, znver4, armv8-a or neoverse-n1");
   } else {
     SmallVector<StringRef> features;
     X86::getFeaturesForCPU(name, features);
@@ -121,22 +144,12 @@ Expected<gk::Target> describeCpu(StringRef name) {
 }
 
 Machine::Machine(const gk::Target& target, bool hasty) {
-  static std::once_flag registered;
-  std::call_once(registered, [] {
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
-  });
-  std::string error;
-  Triple triple(kTriple);
+  Triple triple(target.isAArch64 ? "aarch64-unknown-linux-gnu" : "x86_64-unknown-linux-gnu");
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Strict;
-  machine_.reset(
-      TargetRegistry::lookupTarget(triple, error)
-          ->createTargetMachine(triple, "x86-64", "+" + join(target.features, ",+"), options,
-                                Reloc::PIC_, CodeModel::Small,
-                                hasty ? CodeGenOptLevel::None : CodeGenOptLevel::Default));
+  machine_.reset(backEndFor(triple).createTargetMachine(
+      triple, target.isAArch64 ? "generic" : "x86-64", "+" + join(target.features, ",+"), options,
+      Reloc::PIC_, CodeModel::Small, hasty ? CodeGenOptLevel::None : CodeGenOptLevel::Default));
 }
 
 Machine::~Machine() = default;
@@ -158,7 +171,8 @@ void Machine::optimize(Module& module) {
   passes.add(createDeadCodeEliminationPass());
   passes.add(createCFGSimplificationPass());
   passes.run(module);
-  for_each(module, scalarizeOneLaneStores);
+  for_each(module,
+           machine_->getTargetTriple().isAArch64() ? bypassFullMasks : scalarizeOneLaneStores);
 }
 
 std::string Machine::emit(Module& module, bool assembly) {

@@ -11,7 +11,7 @@ namespace {
 
 using namespace mlir;
 
-// x86 interleaves within each 16 bytes of a vector in one quick instruction.
+// x86 and NEON interleave within each 16 bytes of a vector in one quick instruction.
 constexpr int64_t kGroupBytes = 16;
 
 SmallVector<Value> turn(Ir& b, SmallVector<Value> rows, int64_t group) {

@@ -19,6 +19,7 @@ struct Target {
   std::string cpu = "x86-64-v3";
   std::string gpu;                    //!< An architecture, such as `sm_90`; empty for a CPU.
   std::vector<std::string> features;  //!< LLVM's names of all that the code may use.
+  bool isAArch64 = false;             //!< Any other CPU is an x86-64.
   int64_t vectorBytes = 32;
   int64_t vectorRegisters = 16;
   bool hasMasks = false;  //!< Masked loads and stores are quick, for elements of every size.
