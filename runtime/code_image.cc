@@ -63,6 +63,8 @@ Result<CodeImage> CodeImage::map(const Plan& plan) {
   if (pages == MAP_FAILED) return mappingFailure();
   image.pages_ = {static_cast<uint8_t*>(pages), Unmap{bytes}};
   std::ranges::copy(plan.code, image.pages_.get());
+  // AArch64 does not keep its instruction cache in step with what is written.
+  __builtin___clear_cache(static_cast<char*>(pages), static_cast<char*>(pages) + bytes);
   if (mprotect(pages, bytes, PROT_READ | PROT_EXEC) != 0) return mappingFailure();
   if (std::getenv("INGOT_PERF_MAP") != nullptr) appendPerfMap(plan, image.data());
   return image;

@@ -1,11 +1,15 @@
 /*!
  * \file cpu_features.cc
- * \brief Looks up LLVM's names of x86 features with CPUID and XGETBV.
+ * \brief Looks up LLVM's names of features: with CPUID and XGETBV, or in AArch64's hwcaps.
  */
 #include "runtime/cpu_features.h"
 
+#ifdef __aarch64__
+#include <sys/auxv.h>
+#else
 #include <cpuid.h>
 #include <immintrin.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -14,13 +18,37 @@
 namespace ingot::runtime {
 namespace {
 
-/*! \brief The register state that the system must save for a feature to work: bits of XCR0. */
-enum RegisterState : uint8_t { kNone = 0, kYmm = 0x06, kZmm = 0xe6 };
+struct Architecture {
+  std::string_view name;
+  std::string_view baseFeature;  //!< All code for it lists this one.
+};
+
+constexpr Architecture kX86 = {"x86-64", "avx2"};
+constexpr Architecture kAArch64 = {"AArch64", "neon"};
 
 struct Feature {
   std::string_view name;
   bool available;
 };
+
+#ifdef __aarch64__
+
+constexpr Architecture kOwn = kAArch64, kForeign = kX86;
+
+auto detectFeatures() {
+  uint64_t capabilities = getauxval(AT_HWCAP);
+  return std::to_array<Feature>({
+      {"fp-armv8", (capabilities & HWCAP_FP) != 0},
+      {"neon", (capabilities & HWCAP_ASIMD) != 0},
+  });
+}
+
+#else
+
+constexpr Architecture kOwn = kX86, kForeign = kAArch64;
+
+/*! \brief The register state that the system must save for a feature to work: bits of XCR0. */
+enum RegisterState : uint8_t { kNone = 0, kYmm = 0x06, kZmm = 0xe6 };
 
 struct Leaf {
   Leaf(unsigned leaf, unsigned subleaf) {
@@ -62,9 +90,15 @@ auto detectFeatures() {
   });
 }
 
+#endif
+
 }  // namespace
 
 Status checkCpuFeatures(const Plan& plan) {
+  if (std::ranges::count(plan.features, kForeign.baseFeature) > 0) {
+    return failure("the code was compiled for ", kForeign.name, " (", plan.cpu,
+                   "), but this processor is ", kOwn.name);
+  }
   static const auto features = detectFeatures();
   for (const std::string& name : plan.features) {
     const auto* feature = std::ranges::find(features, name, &Feature::name);

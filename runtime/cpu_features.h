@@ -9,7 +9,7 @@
 
 namespace ingot::runtime {
 
-/*! \brief Fails, naming the feature, if the plan needs one that is unknown or unavailable. */
+/*! \brief Fails, naming it, if the plan needs another architecture or a feature that is absent. */
 Status checkCpuFeatures(const Plan& plan);
 
 }  // namespace ingot::runtime

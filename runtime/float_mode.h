@@ -4,7 +4,11 @@
  */
 #pragma once
 
+#ifdef __aarch64__
+#include <cstdint>
+#else
 #include <xmmintrin.h>
+#endif
 
 namespace ingot::runtime {
 
@@ -12,20 +16,38 @@ namespace ingot::runtime {
 class DefaultFloatMode {
  public:
   DefaultFloatMode() {
-    if (differs()) _mm_setcsr(kDefault);
+    if (differs()) write(kDefault);
   }
   ~DefaultFloatMode() {
-    if (differs()) _mm_setcsr(saved_);
+    if (differs()) write(saved_);
   }
   DefaultFloatMode(const DefaultFloatMode&) = delete;
   DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
 
  private:
-  static constexpr unsigned kDefault = _MM_MASK_MASK;
+#ifdef __aarch64__
+  using Word = uint64_t;
+  static constexpr Word kDefault = 0;
+  static constexpr Word kFlags = 0;  // They have a register of their own.
 
-  bool differs() const { return (saved_ & ~_MM_EXCEPT_MASK) != kDefault; }
+  static Word read() {
+    Word word = 0;
+    asm volatile("mrs %0, fpcr" : "=r"(word));
+    return word;
+  }
+  static void write(Word word) { asm volatile("msr fpcr, %0" : : "r"(word) : "memory"); }
+#else
+  using Word = unsigned;
+  static constexpr Word kDefault = _MM_MASK_MASK;
+  static constexpr Word kFlags = _MM_EXCEPT_MASK;
 
-  unsigned saved_ = _mm_getcsr();
+  static Word read() { return _mm_getcsr(); }
+  static void write(Word word) { _mm_setcsr(word); }
+#endif
+
+  bool differs() const { return (saved_ & ~kFlags) != kDefault; }
+
+  Word saved_ = read();
 };
 
 }  // namespace ingot::runtime

@@ -4,7 +4,6 @@
  */
 #include "runtime/wait_word.h"
 
-#include <immintrin.h>
 #include <linux/futex.h>
 #include <sched.h>
 #include <sys/syscall.h>
@@ -22,6 +21,15 @@ constexpr std::chrono::microseconds kSpinTime{80};
 // A few microseconds. Yielding hands the core to a thread with real work, if one is waiting.
 constexpr int kPausesPerYield = 128;
 
+void pauseBriefly() {
+#ifdef __aarch64__
+  // `yield` takes no time on a core that has one thread.
+  asm volatile("isb");
+#else
+  __builtin_ia32_pause();
+#endif
+}
+
 }  // namespace
 
 uint32_t WaitWord::waitWhile(uint32_t old, uint32_t group) {
@@ -29,7 +37,7 @@ uint32_t WaitWord::waitWhile(uint32_t old, uint32_t group) {
   do {
     for (int i = 0; i < kPausesPerYield; ++i) {
       if (uint32_t now = value.load(); now != old) return now;
-      _mm_pause();
+      pauseBriefly();
     }
     sched_yield();
   } while (std::chrono::steady_clock::now() < deadline);
