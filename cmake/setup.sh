@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs whatever is missing of the toolchain on Debian 12. Elsewhere, says what to install.
-# With --tests, the browser and the reference that only the tests need, too.
+# With --tests, the browser, the reference and the emulator that only the tests need, too.
 set -euo pipefail
 
 packages=(
@@ -10,6 +10,7 @@ packages=(
 )
 if [[ ${1:-} == --tests ]]; then
   packages+=(chromium fonts-dejavu-core python3-torch)
+  packages+=(libstdc++-12-dev-arm64-cross qemu-user)
 fi
 
 is_debian_12() {
@@ -27,7 +28,8 @@ check_other_system() {
 Not found: ${absent[*]}
 Set-up is automatic only on Debian 12. Install Clang, LLD, LLVM and MLIR 22 with their headers and
 tools, CMake 3.25, Ninja, Python 3.11, zlib, zstd, nlohmann-json, CLI11 and GoogleTest, and try
-again. The tests also need Chromium and PyTorch. Debian calls them:
+again. The tests also need Chromium, PyTorch, qemu-aarch64 and AArch64's C++ library. Debian calls
+them:
   ${packages[*]}
 END
   return 1

@@ -23,6 +23,8 @@ if os.path.exists(config.ptxas):
 
 config.substitutions += [
     ("%on_gpu", f"env INGOT_TEST_TARGET={gpu} CUDA_VISIBLE_DEVICES={visible}"),
+    ("%on_aarch64", f"env INGOT_TEST_AARCH64_RUNNER={build}/test/aarch64/runner"),
+    ("%build", str(build)),
     ("%ptxas", config.ptxas),
     ("%python", str(build / "venv/bin/python")),
     # Debian's PyTorch is for the CPU alone; PyPI's brings gigabytes of CUDA with it.

@@ -11,6 +11,8 @@ import numpy as np
 
 TOLERANCES = {"float16": 2e-3, "float32": 1e-5, "float64": 1e-12}
 TARGET = os.environ.get("INGOT_TEST_TARGET", "cpu")
+# If set, graphs are compiled for AArch64, and this program runs them under qemu.
+AARCH64_RUNNER = os.environ.get("INGOT_TEST_AARCH64_RUNNER")
 RNG = np.random.default_rng(0)
 
 
@@ -61,6 +63,21 @@ def constant(value, dtype):
 
 def ingot(*arguments):
     return subprocess.run(["ingot", *map(str, arguments)], capture_output=True, text=True)
+
+
+def run_under_qemu(artifact, inputs, outputs, threads=2):
+    # The oldest core that qemu knows traps on any extension.
+    command = ["qemu-aarch64", "-cpu", "cortex-a53", AARCH64_RUNNER, artifact, inputs, outputs]
+    return subprocess.run([*command, str(threads)], capture_output=True, text=True)
+
+
+def run_graph(graph, inputs, outputs, *flags):
+    if not AARCH64_RUNNER:
+        places = ["--inputs", inputs, "--outputs", outputs]
+        return ingot("run", graph, "--target", TARGET, *places, *flags)
+    artifact = graph.with_suffix(".ingot")
+    compiled = ingot("compile", graph, "--cpu", "armv8-a", "-o", artifact, *flags)
+    return compiled if compiled.returncode else run_under_qemu(artifact, inputs, outputs)
 
 
 def expect_refusal(result, *causes):
@@ -154,8 +171,7 @@ class Graph:
         (folder / "in").mkdir()
         for tensor in self.inputs:
             np.save(folder / "in" / tensor.name, tensor.array)
-        places = ["--inputs", folder / "in", "--outputs", folder / "out"]
-        return ingot("run", folder / "graph.json", "--target", TARGET, *places, *flags)
+        return run_graph(folder / "graph.json", folder / "in", folder / "out", *flags)
 
     def _print(self, command, *flags):
         with tempfile.NamedTemporaryFile("w", suffix=".json") as file:

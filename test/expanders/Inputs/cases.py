@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from graph_builder import TARGET, ingot
+from graph_builder import run_graph
 
 ELEMENTS = {
     torch.bfloat16: "bf16",
@@ -186,9 +186,7 @@ def run(cases, form):
         for prefix, case in named.items():
             for position, x in enumerate(case.inputs):
                 np.save(folder / f"{prefix}_x{position}", to_numpy(x))
-        done = ingot(
-            "run", graph, "--target", TARGET, "--inputs", folder, "--outputs", folder / "out"
-        )
+        done = run_graph(graph, folder, folder / "out")
         assert done.returncode == 0, (form, done.returncode, done.stderr)
         written = {file.stem: from_numpy(np.load(file)) for file in (folder / "out").iterdir()}
     results = [
