@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
 
+option(INGOT_BUILD_COMPILER "Build more than the runtime, which needs no LLVM" ON)
+
 # The compilers that Ingot is tested with, unless others are asked for.
-if(NOT DEFINED ENV{CXX} AND NOT CMAKE_CXX_COMPILER)
+if(INGOT_BUILD_COMPILER AND NOT DEFINED ENV{CXX} AND NOT CMAKE_CXX_COMPILER)
   find_program(CMAKE_C_COMPILER clang-22 REQUIRED)
   find_program(CMAKE_CXX_COMPILER clang++-22 REQUIRED)
 endif()
@@ -21,18 +23,21 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
-option(INGOT_BUILD_TESTS "Build the tests and benchmarks" ON)
+option(INGOT_BUILD_TESTS "Build the tests and benchmarks" ${INGOT_BUILD_COMPILER})
 option(INGOT_BUILD_PYTHON "Build the Python package, with the nanobind and NumPy of Python_EXECUTABLE" OFF)
 
 include(cmake/toolchain.cmake)
-include(cmake/mlir.cmake)
 include(cmake/cuda.cmake)
 include(cmake/library.cmake)
 
 # Each folder may use only the ones before it; see docs/architecture.md.
-foreach(folder runtime dialects expanders passes codegen compiler tools)
-  add_subdirectory(${folder})
-endforeach()
+add_subdirectory(runtime)
+if(INGOT_BUILD_COMPILER)
+  include(cmake/mlir.cmake)
+  foreach(folder dialects expanders passes codegen compiler tools)
+    add_subdirectory(${folder})
+  endforeach()
+endif()
 
 if(INGOT_BUILD_PYTHON)
   add_subdirectory(python)

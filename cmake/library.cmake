@@ -12,16 +12,6 @@ function(ingot_expose_folder target scope folder)
   endif()
 endfunction()
 
-# MLIR's core headers cost 8 s a file without this.
-add_library(ingot_pch OBJECT ${PROJECT_SOURCE_DIR}/cmake/pch.cc)
-target_link_libraries(ingot_pch PRIVATE ingot_mlir)
-target_precompile_headers(ingot_pch PRIVATE ${PROJECT_SOURCE_DIR}/cmake/pch.h)
-
-function(ingot_use_mlir target)
-  target_link_libraries(${target} PUBLIC ingot_mlir)
-  target_precompile_headers(${target} REUSE_FROM ingot_pch)
-endfunction()
-
 # ingot_library(NAME [MLIR] SOURCES ... USES ...)
 function(ingot_library name)
   cmake_parse_arguments(ARG "MLIR" "" "SOURCES;USES" ${ARGN})

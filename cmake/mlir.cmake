@@ -29,6 +29,16 @@ target_include_directories(ingot_mlir SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${ML
 target_link_libraries(ingot_mlir INTERFACE MLIRIR MLIRPass MLIRFuncDialect MLIRTransforms
                       LLVMCore LLVMRemarks)
 
+# MLIR's core headers cost 8 s a file without this.
+add_library(ingot_pch OBJECT ${PROJECT_SOURCE_DIR}/cmake/pch.cc)
+target_link_libraries(ingot_pch PRIVATE ingot_mlir)
+target_precompile_headers(ingot_pch PRIVATE ${PROJECT_SOURCE_DIR}/cmake/pch.h)
+
+function(ingot_use_mlir target)
+  target_link_libraries(${target} PUBLIC ingot_mlir)
+  target_precompile_headers(${target} REUSE_FROM ingot_pch)
+endfunction()
+
 # Runs mlir-tblgen on SOURCE once for each OUTPUT=FLAG pair, before anything in TARGET compiles.
 function(ingot_tablegen target source)
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs whatever is missing of the toolchain on Debian 12. Elsewhere, says what to install.
-# With --tests, the browser and the reference that only the tests need, too.
+# With --tests, the browser, the reference and the emulator that only the tests need, too.
 set -euo pipefail
 
 packages=(
@@ -9,7 +9,10 @@ packages=(
   python3-dev python3-venv zlib1g-dev
 )
 if [[ ${1:-} == --tests ]]; then
-  packages+=(chromium dpkg-dev file fonts-dejavu-core libclang-rt-22-dev pkgconf python3-torch)
+  packages+=(
+    chromium dpkg-dev file fonts-dejavu-core g++ libclang-rt-22-dev libstdc++-12-dev-arm64-cross
+    pkgconf python3-torch qemu-user
+  )
 fi
 
 is_debian_12() {
@@ -27,7 +30,8 @@ check_other_system() {
 Not found: ${absent[*]}
 Set-up is automatic only on Debian 12. Install Clang, LLD, LLVM and MLIR 22 with their headers and
 tools, CMake 3.25, Ninja, Python 3.11, zlib, zstd, nlohmann-json, CLI11 and GoogleTest, and try
-again. The tests also need Chromium and PyTorch. Debian calls them:
+again. The tests also need Chromium, PyTorch, qemu-aarch64 and AArch64's C++ library. Debian calls
+them:
   ${packages[*]}
 END
   return 1

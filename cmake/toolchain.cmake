@@ -5,7 +5,10 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initi
 # For programs too, so that one precompiled header serves every target.
 add_compile_options(-fPIC)
 # The compile cache tells builds apart by their IDs.
-add_link_options(-fuse-ld=lld -Wl,--gc-sections -Wl,--as-needed -Wl,--build-id=sha1)
+add_link_options(-Wl,--gc-sections -Wl,--as-needed -Wl,--build-id=sha1)
+if(INGOT_BUILD_COMPILER)
+  add_link_options(-fuse-ld=lld)
+endif()
 
 find_program(INGOT_CCACHE ccache)
 if(INGOT_CCACHE)

@@ -88,7 +88,7 @@ LogicalResult addMachineCode(KernelCode& kernels, const gk::Target& target, int 
   plan.features = host.features;
   llvm::StringMap<uint64_t> offsets;
   for (const Image& image : images) {
-    plan.code.resize(llvm::alignTo(plan.code.size(), 64));
+    plan.code.resize(llvm::alignTo(plan.code.size(), image.alignment));
     for (const auto& [name, offset] : image.functions) offsets[name] = plan.code.size() + offset;
     llvm::append_range(plan.code, image.bytes);
   }

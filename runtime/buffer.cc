@@ -6,6 +6,7 @@
 
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -78,7 +79,7 @@ Result<Buffer> Buffer::allocate(int64_t bytes, const Allocator& allocator) {
     if (reinterpret_cast<uintptr_t>(block) % kLineBytes != 0)
       return failure(Cause::kOutOfMemory, "the host's allocator ignored the alignment");
   } else if (size >= kHugePageBytes) {
-    total = roundUp(total, kPageBytes);
+    total = roundUp(total, getpagesize());
     buffer.block_ = {mapHugePages(total), Release{total}};
   } else {
     buffer.block_ = {static_cast<std::byte*>(std::aligned_alloc(kLineBytes, total)), Release{0}};

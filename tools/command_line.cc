@@ -178,8 +178,8 @@ CLI::App& addBench(CLI::App& app, Options& options) {
   CLI::App& command = addCommand(app, "bench", "Time each kernel beside a plain copy", options);
   addGraph(command, options, "A .json, .info, .mlir or .ingot file");
   command.add_flag("--json", options.json, "Prints the report as JSON");
-  addNoCache(command, options);
   addSeed(command, options);
+  command.callback([&] { options.compile.cache = false; });  // It reports the time to compile.
   return command;
 }
 

@@ -22,7 +22,7 @@ void assumeCores(gk::Target& target, int64_t cores);
 
 class Machine {
  public:
-  /*! \param hasty Compiles several times as quickly, to slower code. */
+  /*! \param hasty Turns LLVM's optimisation of machine code off, to compile sooner. */
   explicit Machine(const gk::Target& target, bool hasty = false);
   ~Machine();
 
