@@ -28,7 +28,9 @@ def find_graphs(paths: list[Path]) -> list[Path]:
 def compile_millis(ingot: str, target: str, graph: Path, artifact: Path) -> float | None:
     """The time from start to exit, or None after Ingot has said why it failed."""
     start = time.perf_counter()
-    status = subprocess.call([ingot, "compile", graph, "--target", target, "--no-cache", "-o", artifact])
+    status = subprocess.call(
+        [ingot, "compile", graph, "--target", target, "--no-cache", "-o", artifact]
+    )
     return 1000 * (time.perf_counter() - start) if status == 0 else None
 
 

@@ -61,7 +61,8 @@ void timeSmallCall(const char* label, const ingot::Size& extent, bool varies = f
     const ingot_tensor* first = &tensors[turn++ % 6];
     check(ingot_model_run(model, first, 2, first + 2, 1));
   });
-  std::printf("x * y + 1 on 16 floats, %s: %.3f us a call; an empty call %.3f us\n", label, call, empty);
+  std::printf("x * y + 1 on 16 floats, %s: %.3f us a call; an empty call %.3f us\n", label, call,
+              empty);
   ingot_model_release(model);
 }
 
@@ -73,23 +74,27 @@ void timeFiles(const fs::path& root, const fs::path& scratch) {
   for (const fs::path& path : graphs) {
     if (path.extension() != ".json" && path.extension() != ".info") continue;
     ingot::Graph graph = valueOf(ingot::Graph::load(path));
-    if (auto error = valueOf(ingot::compile(graph)).save(file)) throw std::runtime_error(error->str());
+    if (auto error = valueOf(ingot::compile(graph)).save(file))
+      throw std::runtime_error(error->str());
     reading.emplace_back(microsOf(3, 1, [&] { valueOf(ingot::Graph::load(path)); }), path);
     hitting.emplace_back(microsOf(3, 1, [&] { valueOf(ingot::compile(graph)); }), path);
-    loading.emplace_back(microsOf(3, 1, [&] {
-                           ingot_model* model = nullptr;
-                           check(ingot_model_load(file.c_str(), nullptr, &model));
-                           ingot_model_release(model);
-                         }),
+    loading.emplace_back(microsOf(3, 1,
+                                  [&] {
+                                    ingot_model* model = nullptr;
+                                    check(ingot_model_load(file.c_str(), nullptr, &model));
+                                    ingot_model_release(model);
+                                  }),
                          path);
   }
   if (reading.empty()) throw std::runtime_error(root.string() + ": found no graph");
   std::printf("graphs: %zu\n", reading.size());
-  for (auto [label, times] : {std::pair("reading the graph", reading), std::pair("a hit in the cache", hitting),
-                              std::pair("loading the artifact", loading)}) {
+  for (auto [label, times] :
+       {std::pair("reading the graph", reading), std::pair("a hit in the cache", hitting),
+        std::pair("loading the artifact", loading)}) {
     std::ranges::sort(times);
-    std::printf("%s: median %.3f ms, worst %.3f ms (%s)\n", label, times[times.size() / 2].first / 1000,
-                times.back().first / 1000, times.back().second.filename().c_str());
+    std::printf("%s: median %.3f ms, worst %.3f ms (%s)\n", label,
+                times[times.size() / 2].first / 1000, times.back().first / 1000,
+                times.back().second.filename().c_str());
   }
 }
 

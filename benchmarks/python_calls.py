@@ -6,9 +6,8 @@ import timeit
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 import ingot
+import numpy as np
 
 
 def micros(function: Callable[..., Any], arguments: list[Any], calls: int) -> float:

@@ -64,7 +64,8 @@ void setEntries(const llvm::StringMap<uint64_t>& offsets, ArrayRef<std::string> 
     for (runtime::Grid& grid : launch.grids) grid.entry = offsets.lookup(grid.function);
     if (plan.device != DeviceKind::kCpu) continue;
     for (runtime::Member& member : launch.members) {
-      for (runtime::Phase& phase : member.phases) phase.entry = offsets.lookup(entries.consume_front());
+      for (runtime::Phase& phase : member.phases)
+        phase.entry = offsets.lookup(entries.consume_front());
     }
   }
 }
@@ -77,7 +78,8 @@ LogicalResult addMachineCode(KernelCode& kernels, const gk::Target& target, int 
   if (target.isGpu()) StringRef(target.gpu).drop_front(3).getAsInteger(10, plan.capability);
   if (plan.device == DeviceKind::kCuda) return addPtx(parts, target, threads, plan);
 
-  gk::Target host = target.isGpu() ? llvm::cantFail(codegen::cpu::describeCpu("x86-64-v3")) : target;
+  gk::Target host =
+      target.isGpu() ? llvm::cantFail(codegen::cpu::describeCpu("x86-64-v3")) : target;
   std::vector<Image> images(parts.size());
   if (failed(compileParts(parts, target, threads, [&](size_t part, LlvmCode& code) {
         return code.image(host).moveInto(images[part]);

@@ -6,8 +6,8 @@
 
 #include <string>
 
-#include "ingot/options.h"
 #include "dialects/kernel/target.h"
+#include "ingot/options.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
 

@@ -46,7 +46,8 @@ std::vector<ModulePart> splitModule(OwningOpRef<ModuleOp> module) {
   }
 
   // The largest entries come first, and each goes to the part that has least so far.
-  std::ranges::sort(entries, {}, [](const Entry& entry) { return std::pair(-entry.ops, entry.position); });
+  std::ranges::sort(entries, {},
+                    [](const Entry& entry) { return std::pair(-entry.ops, entry.position); });
   int64_t share = std::max(kPartOps, entries.empty() ? 0 : entries.front().ops);
   int64_t count = std::min({(total + share - kPartOps) / share, kMaxParts, std::ssize(entries)});
   std::vector<ModulePart> parts;

@@ -56,8 +56,7 @@ struct Compilation {
 
   LogicalResult runKernelStages(const CompileOptions& options, Stage last) {
     if (target.isGpu() && failed(run(passes::createCallLibrariesPass()))) return failure();
-    passes::FusePassOptions fusing{.merge = options.fusion != Fusion::kNone,
-                                   .explain = explains};
+    passes::FusePassOptions fusing{.merge = options.fusion != Fusion::kNone, .explain = explains};
     if (failed(run(passes::createFusePass(target, fusing), passes::createOrderUpdatesPass(),
                    passes::createSchedulePass(target)))) {
       return failure();

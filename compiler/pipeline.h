@@ -8,9 +8,9 @@
 
 #include <string>
 
-#include "ingot/options.h"
 #include "dialects/gk.h"
 #include "dialects/kernel/target.h"
+#include "ingot/options.h"
 #include "llvm/Support/Error.h"
 #include "runtime/model.h"
 
@@ -46,8 +46,8 @@ llvm::Expected<mlir::OwningOpRef<mlir::func::FuncOp>> lower(mlir::func::FuncOp g
                                                             Stage stage);
 
 /*! \brief A copy at `Stage::kKernels`, where each kernel has the reasons for its boundaries. */
-llvm::Expected<mlir::OwningOpRef<mlir::func::FuncOp>> lowerWithReasons(mlir::func::FuncOp graph,
-                                                                       const CompileOptions& options);
+llvm::Expected<mlir::OwningOpRef<mlir::func::FuncOp>> lowerWithReasons(
+    mlir::func::FuncOp graph, const CompileOptions& options);
 
 /*! \brief The graph at a stage, as text. */
 llvm::Expected<std::string> emit(mlir::func::FuncOp graph, const CompileOptions& options,

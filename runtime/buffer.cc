@@ -84,7 +84,8 @@ Result<Buffer> Buffer::allocate(int64_t bytes, const Allocator& allocator) {
   } else {
     buffer.block_ = {static_cast<std::byte*>(std::aligned_alloc(kLineBytes, total)), Release{0}};
   }
-  if (!buffer.block_) return failure(Cause::kOutOfMemory, "cannot allocate ", bytes, " bytes: out of memory");
+  if (!buffer.block_)
+    return failure(Cause::kOutOfMemory, "cannot allocate ", bytes, " bytes: out of memory");
   return buffer;
 }
 

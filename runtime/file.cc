@@ -17,7 +17,8 @@ namespace ingot::runtime {
 namespace {
 
 Status systemFailure(const std::string& path, const char* action, int code = errno) {
-  return failure(Cause::kFile, path, ": cannot ", action, ": ", std::generic_category().message(code));
+  return failure(Cause::kFile, path, ": cannot ", action, ": ",
+                 std::generic_category().message(code));
 }
 
 // The name does not contain the destination's, which may already be as long as a name can be.

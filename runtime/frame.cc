@@ -25,12 +25,19 @@ void* nonNull(void* data) {
 
 }  // namespace
 
-Frame::Frame(const Plan& plan, const Allocator& allocator) : plan_(plan), allocator_(allocator), overlap_(plan), staging_(overlap_, allocator), workspace_(plan.workspace.size()) {
+Frame::Frame(const Plan& plan, const Allocator& allocator)
+    : plan_(plan),
+      allocator_(allocator),
+      overlap_(plan),
+      staging_(overlap_, allocator),
+      workspace_(plan.workspace.size()) {
   for (const Launch& launch : plan.launches) tables_.emplace_back(launch.buffers.size());
 }
 
 Status Frame::bindSizes(std::span<const TensorView> inputs) {
-  auto fitsAgain = [&](const TensorSpec& spec, const TensorView& given) { return fits(spec, given, sizes_); };
+  auto fitsAgain = [&](const TensorSpec& spec, const TensorView& given) {
+    return fits(spec, given, sizes_);
+  };
   if (isBound_ && std::ranges::equal(plan_.inputs, inputs, fitsAgain)) return {};
 
   isBound_ = false;
@@ -87,7 +94,8 @@ int64_t Frame::bytesOf(const WorkspaceSlot& slot) const {
 
 Status Frame::growWorkspace() {
   for (size_t slot = 0; slot < workspace_.size(); ++slot) {
-    if (Status grown = workspace_[slot].reserve(bytesOf(plan_.workspace[slot]), allocator_); !grown.ok()) {
+    if (Status grown = workspace_[slot].reserve(bytesOf(plan_.workspace[slot]), allocator_);
+        !grown.ok()) {
       return failure("workspace: ", grown);
     }
   }

@@ -31,8 +31,7 @@ class Frame {
   Status bindSizes(std::span<const TensorView> inputs);
 
   /*! \brief After `bindSizes`: checks the outputs, and that every tensor has memory of its own. */
-  Status checkBuffers(std::span<const TensorView> inputs,
-                      std::span<const TensorView> outputs);
+  Status checkBuffers(std::span<const TensorView> inputs, std::span<const TensorView> outputs);
 
   /*! \brief After `checkBuffers`, for tensors on the host: grows the workspace and fills the
    * tables. */

@@ -30,7 +30,8 @@ std::string describe(const Launch& launch) {
 
 Status statusOf(const Launch& launch, int32_t error) {
   if (error == abi::kNoError) return {};
-  if (error == abi::kIndexOutOfRange) return failure(Cause::kIndexOutOfRange, describe(launch), ": index out of range");
+  if (error == abi::kIndexOutOfRange)
+    return failure(Cause::kIndexOutOfRange, describe(launch), ": index out of range");
   return failure(describe(launch), ": unknown error ", error);
 }
 
@@ -60,7 +61,8 @@ Status launchKernel(const Frame& frame, size_t index, const uint8_t* code, Execu
       });
     });
     if (lackedScratch) {
-      return failure(Cause::kOutOfMemory, describe(launch), ": cannot allocate ", scratchBytes, " bytes of scratch");
+      return failure(Cause::kOutOfMemory, describe(launch), ": cannot allocate ", scratchBytes,
+                     " bytes of scratch");
     }
     if (error != abi::kNoError) return statusOf(launch, error);
   }

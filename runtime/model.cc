@@ -47,7 +47,8 @@ std::span<void* const> PreparedCall::buffers(size_t launch) const {
 }
 
 struct Model::State {
-  State(Plan validPlan, const Allocator& allocator) : plan(std::move(validPlan)), frames(plan, allocator) {}
+  State(Plan validPlan, const Allocator& allocator)
+      : plan(std::move(validPlan)), frames(plan, allocator) {}
 
   Status load() {
     if (plan.device != DeviceKind::kCpu) {

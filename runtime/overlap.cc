@@ -2,8 +2,9 @@
  * \file overlap.cc
  * \brief Refuses a call that would write one tensor over another.
  *
- * Kernels see a strided tensor only as a copy, made before they run and stored after. So one that is
- * only read may lie anywhere, and one that is written must only keep clear of other written ones.
+ * Kernels see a strided tensor only as a copy, made before they run and stored after. So one that
+ * is only read may lie anywhere, and one that is written must only keep clear of other written
+ * ones.
  */
 #include "runtime/overlap.h"
 
@@ -45,7 +46,8 @@ struct Lattice {
   }
 
   bool repeatsEvery(int64_t period) const {
-    return std::ranges::all_of(steps, [&](auto s) { return s.first < period || s.first % period == 0; });
+    return std::ranges::all_of(steps,
+                               [&](auto s) { return s.first < period || s.first % period == 0; });
   }
 
   /*! \brief Tells apart what lies side by side, and what interleaves as columns of a matrix do. */

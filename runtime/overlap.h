@@ -31,7 +31,8 @@ class OverlapCheck {
   };
 
   Status checkStretches();
-  Status checkStrided(std::span<const TensorView> inputs, std::span<const TensorView> outputs) const;
+  Status checkStrided(std::span<const TensorView> inputs,
+                      std::span<const TensorView> outputs) const;
   Status refuse(size_t written, size_t other) const;
   std::string describe(size_t tensor) const;
 

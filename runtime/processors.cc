@@ -23,7 +23,8 @@ bool listsCpu(const std::string& commaSeparated) {
 /*! \brief The kernel writes a blank or a backslash in a path as three octal digits. */
 std::string unescaped(std::string path) {
   for (size_t at = 0; (at = path.find('\\', at)) != std::string::npos; ++at)
-    path.replace(at, 4, 1, static_cast<char>(std::strtol(path.substr(at + 1, 3).c_str(), nullptr, 8)));
+    path.replace(at, 4, 1,
+                 static_cast<char>(std::strtol(path.substr(at + 1, 3).c_str(), nullptr, 8)));
   return path;
 }
 

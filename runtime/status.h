@@ -32,8 +32,8 @@ class [[nodiscard]] Status {
   Cause cause_ = Cause::kOther;
 };
 
-/*! \brief A failure whose message joins the given strings, integers and failures. Its cause is that of
- * such a failure, or is given among them. */
+/*! \brief A failure whose message joins the given strings, integers and failures. Its cause is that
+ * of such a failure, or is given among them. */
 template <typename... Parts>
 [[gnu::cold, gnu::noinline]] Status failure(const Parts&... parts) {
   std::string message;

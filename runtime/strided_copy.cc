@@ -22,13 +22,14 @@ struct Axis {
   int64_t denseStep = 0;
 };
 
-/*! \brief Innermost first, merged where they can be. The second has the shortest step of the rest. */
+/*! \brief Innermost first, merged where they can be. The second has the shortest step of the rest.
+ */
 std::vector<Axis> axesOf(const TensorView& tensor) {
   std::vector<Axis> axes;
   int64_t dense = bytesOf(tensor.dtype);
   for (size_t i = tensor.shape.size(); i-- > 0; dense *= tensor.shape[i]) {
-    Axis axis = {tensor.shape[i], tensor.strides ? tensor.strides[i] * bytesOf(tensor.dtype) : dense,
-                 dense};
+    Axis axis = {tensor.shape[i],
+                 tensor.strides ? tensor.strides[i] * bytesOf(tensor.dtype) : dense, dense};
     if (axis.extent == 1) continue;
     if (!axes.empty() && axis.step == axes.back().step * axes.back().extent) {
       axes.back().extent *= axis.extent;
@@ -38,7 +39,8 @@ std::vector<Axis> axesOf(const TensorView& tensor) {
   }
   if (axes.size() < 2) axes.resize(2);
   auto length = [](const Axis& axis) { return std::abs(axis.step); };
-  std::iter_swap(axes.begin() + 1, std::ranges::min_element(axes.begin() + 1, axes.end(), {}, length));
+  std::iter_swap(axes.begin() + 1,
+                 std::ranges::min_element(axes.begin() + 1, axes.end(), {}, length));
   return axes;
 }
 
@@ -54,7 +56,8 @@ void copyTile(std::byte* strided, std::byte* dense, Axis rows, Axis columns) {
       move(here, there, columns.extent * Bytes);
       continue;
     }
-    for (int64_t i = 0; i < columns.extent; ++i) move(here + i * columns.step, there + i * Bytes, Bytes);
+    for (int64_t i = 0; i < columns.extent; ++i)
+      move(here + i * columns.step, there + i * Bytes, Bytes);
   }
 }
 
@@ -68,7 +71,9 @@ void copy(const TensorView& tensor, std::byte* dense, Executor& executor) {
   bool turns = axes[1].extent > 1 && std::abs(axes[1].step) < std::abs(axes[0].step);
   int64_t width = std::min(axes[0].extent, turns ? 64 / bytesOf(tensor.dtype) : kTileElements);
   std::array<int64_t, 2> tile = {width, turns ? 64 : kTileElements / width};
-  auto tilesAlong = [&](size_t i) { return i < 2 ? (axes[i].extent - 1) / tile[i] + 1 : axes[i].extent; };
+  auto tilesAlong = [&](size_t i) {
+    return i < 2 ? (axes[i].extent - 1) / tile[i] + 1 : axes[i].extent;
+  };
   int64_t tasks = 1;
   for (size_t i = 0; i < axes.size(); ++i) tasks *= tilesAlong(i);
 
@@ -93,7 +98,9 @@ void copy(const TensorView& tensor, std::byte* dense, Executor& executor) {
 
 }  // namespace
 
-void pack(const TensorView& from, std::byte* to, Executor& executor) { copy<true>(from, to, executor); }
+void pack(const TensorView& from, std::byte* to, Executor& executor) {
+  copy<true>(from, to, executor);
+}
 
 void unpack(std::byte* from, const TensorView& to, Executor& executor) {
   copy<false>(to, from, executor);

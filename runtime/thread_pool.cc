@@ -182,7 +182,8 @@ ThreadPool& ThreadPool::shared(int threads) {
   static std::array<std::atomic<ThreadPool*>, kMaxThreads + 1> pools = {};
   auto fresh = std::make_unique<ThreadPool>(threads);
   ThreadPool* pool = nullptr;
-  return pools[fresh->threads()].compare_exchange_strong(pool, fresh.get()) ? *fresh.release() : *pool;
+  return pools[fresh->threads()].compare_exchange_strong(pool, fresh.get()) ? *fresh.release()
+                                                                            : *pool;
 }
 
 ThreadPool::~ThreadPool() {

@@ -115,8 +115,9 @@ void addGraph(CLI::App& command, Options& options, const std::string& help) {
 }
 
 void addNoCache(CLI::App& command, Options& options) {
-  command.add_flag_callback("--no-cache", [&] { options.compile.cache = false; },
-                            "Neither reads nor writes the compile cache");
+  command.add_flag_callback(
+      "--no-cache", [&] { options.compile.cache = false; },
+      "Neither reads nor writes the compile cache");
 }
 
 void addSeed(CLI::App& command, Options& options) {

@@ -23,7 +23,9 @@ expanders::Options optionsOf(expanders::Scope& scope, const expanders::Composite
       [&](const Integers& value) -> mlir::Attribute { return builder.getI64ArrayAttr(value); });
   mlir::NamedAttrList list;
   for (const auto& [name, value] : attributes) {
-    auto isNamed = [&](const Option& option) { return option.name == name || option.alias == name; };
+    auto isNamed = [&](const Option& option) {
+      return option.name == name || option.alias == name;
+    };
     if (name.empty() || llvm::none_of(composite.options, isNamed)) {
       auto names = llvm::map_range(composite.options, std::mem_fn(&Option::name));
       scope.fail("has no attribute '{0}'; it takes {1}", name,

@@ -2,8 +2,8 @@
  * \file broadcast_pattern.cc
  * \brief Narrows a graph to the calls that broadcast as one given call does.
  *
- * Replacing a named size by a formula cannot make a result wrong: the inputs' shapes change with it,
- * and each call is checked against those.
+ * Replacing a named size by a formula cannot make a result wrong: the inputs' shapes change with
+ * it, and each call is checked against those.
  */
 #include "compiler/api/broadcast_pattern.h"
 
@@ -28,7 +28,8 @@ class Pattern {
     gk::Shape from = gk::shapeOf(op.getOperand(0));
     gk::Shape to = gk::shapeOf(op.getResult(0));
     if (from.size() != to.size()) return;
-    auto changes = llvm::filter_to_vector(llvm::seq(to.size()), [&](size_t i) { return from[i] != to[i]; });
+    auto changes =
+        llvm::filter_to_vector(llvm::seq(to.size()), [&](size_t i) { return from[i] != to[i]; });
     // A reshape of one extent says that two are equal.
     if (llvm::isa<gk::ReshapeOp>(op) && changes.size() != 1) return;
     for (size_t axis : changes) {
@@ -72,7 +73,8 @@ class Pattern {
 
 }  // namespace
 
-std::optional<Graph> narrowBroadcasts(const Graph& graph, const std::map<std::string, int64_t>& call) {
+std::optional<Graph> narrowBroadcasts(const Graph& graph,
+                                      const std::map<std::string, int64_t>& call) {
   Result<mlir::func::FuncOp> original = Access::stateOf(graph).finish();
   if (!original) return std::nullopt;
   // The copy has a context of its own, so that the two can compile at once.

@@ -43,9 +43,9 @@ GraphState::GraphState(std::string_view name) : source_(LoadedGraph::withContext
   mlir::OpBuilder builder(source_.context.get());
   source_.module = mlir::ModuleOp::create(builder.getUnknownLoc());
   builder.setInsertionPointToEnd(source_.module->getBody());
-  auto function = func::FuncOp::create(builder, builder.getUnknownLoc(),
-                                       name.empty() ? "graph" : name,
-                                       builder.getFunctionType({}, {}));
+  auto function =
+      func::FuncOp::create(builder, builder.getUnknownLoc(), name.empty() ? "graph" : name,
+                           builder.getFunctionType({}, {}));
   builder.setInsertionPointToEnd(function.addEntryBlock());
   func::ReturnOp::create(builder, builder.getUnknownLoc());
 }
@@ -91,8 +91,9 @@ void GraphState::addResult(std::string_view name, Value value, Value updated) {
   mlir::NamedAttrList attributes;
   attributes.append(gk::kNameAttr, builder.getStringAttr(name));
   if (updated) {
-    attributes.append(gk::kUpdatesAttr, builder.getI64IntegerAttr(
-                                            mlir::cast<mlir::BlockArgument>(updated).getArgNumber()));
+    attributes.append(
+        gk::kUpdatesAttr,
+        builder.getI64IntegerAttr(mlir::cast<mlir::BlockArgument>(updated).getArgNumber()));
   }
   results_.push_back(value);
   resultAttributes_.push_back(attributes.getDictionary(builder.getContext()));

@@ -20,7 +20,8 @@ using Step = const GraphState::Step&;
  * compiler alone decides where an `Fma` or a `Copy` goes. */
 std::optional<ScalarOp> findPrimitive(llvm::StringRef name) {
   std::optional<ScalarOp> kind = gk::symbolizeScalarOp(name.lower());
-  if (!kind || llvm::is_contained({ScalarOp::Cast, ScalarOp::Fma, ScalarOp::Copy}, *kind)) return {};
+  if (!kind || llvm::is_contained({ScalarOp::Cast, ScalarOp::Fma, ScalarOp::Copy}, *kind))
+    return {};
   return name.take_front().upper() + name.drop_front().lower() == name ? kind : std::nullopt;
 }
 
@@ -61,10 +62,12 @@ expanders::Results runUserFormula(const Composite& definition, const expanders::
   auto state = std::make_shared<GraphState>(use.scope);
   llvm::scope_exit end([&] { state->expire(); });
   std::vector<Tensor> inputs;
-  for (const expanders::Tensor& x : use.inputs) inputs.push_back(Access::tensorOf(*state, x.value()));
+  for (const expanders::Tensor& x : use.inputs)
+    inputs.push_back(Access::tensorOf(*state, x.value()));
   std::vector<Tensor> outputs;
   try {
-    outputs = definition.formula(inputs, detail::readAttributes(use.options, definition.attributes));
+    outputs =
+        definition.formula(inputs, detail::readAttributes(use.options, definition.attributes));
   } catch (const std::exception& thrown) {  // It must not unwind through MLIR.
     return use.scope.fail("{0}", thrown.what());
   }

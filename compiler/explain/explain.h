@@ -5,8 +5,8 @@
 #pragma once
 
 #include "compiler/explain/report.h"
-#include "ingot/options.h"
 #include "dialects/gk.h"
+#include "ingot/options.h"
 #include "llvm/Support/Error.h"
 
 namespace ingot::explanation {

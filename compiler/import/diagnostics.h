@@ -16,7 +16,9 @@ namespace ingot {
 struct NodeError : llvm::ErrorInfo<NodeError> {
   static inline char ID = 0;
 
-  void log(llvm::raw_ostream& out) const override { out << node << (node.empty() ? "" : ": ") << cause; }
+  void log(llvm::raw_ostream& out) const override {
+    out << node << (node.empty() ? "" : ": ") << cause;
+  }
   std::error_code convertToErrorCode() const override { return llvm::inconvertibleErrorCode(); }
 
   std::string node;

@@ -38,7 +38,7 @@ LogicalResult specialize(func::FuncOp graph, const std::map<std::string, int64_t
 }
 
 llvm::Expected<LoadedGraph> importWith(Importer importer, StringRef text,
-                                 const std::map<std::string, int64_t>& dims) {
+                                       const std::map<std::string, int64_t>& dims) {
   LoadedGraph graph = LoadedGraph::withContext();
   FirstDiagnostic diagnostic(graph.context.get());
   graph.module = importer(text, graph.context.get());
@@ -63,7 +63,9 @@ LoadedGraph& LoadedGraph::operator=(LoadedGraph&& other) noexcept {
   return *this;
 }
 
-func::FuncOp LoadedGraph::function() const { return cast<func::FuncOp>(module.get().getBody()->front()); }
+func::FuncOp LoadedGraph::function() const {
+  return cast<func::FuncOp>(module.get().getBody()->front());
+}
 
 llvm::Expected<std::string> readSource(StringRef path) {
   uint64_t bytes = 0;
@@ -79,9 +81,13 @@ llvm::Expected<std::string> readSource(StringRef path) {
   return text.str();
 }
 
-llvm::Expected<LoadedGraph> importJson(StringRef text) { return importWith(json::importGraph, text, {}); }
+llvm::Expected<LoadedGraph> importJson(StringRef text) {
+  return importWith(json::importGraph, text, {});
+}
 
-llvm::Expected<LoadedGraph> importMlirText(const std::string& text) { return importWith(importMlir, text, {}); }
+llvm::Expected<LoadedGraph> importMlirText(const std::string& text) {
+  return importWith(importMlir, text, {});
+}
 
 llvm::Expected<LoadedGraph> importFile(StringRef path, const std::map<std::string, int64_t>& dims) {
   llvm::Expected<Importer> importer = chooseImporter(path);

@@ -38,10 +38,11 @@ struct LoadedGraph {
  * the path.
  */
 llvm::Expected<LoadedGraph> loadGraph(llvm::StringRef path,
-                                const std::map<std::string, int64_t>& dims = {});
+                                      const std::map<std::string, int64_t>& dims = {});
 
 /*! \brief As `loadGraph`, but errors omit the path. */
-llvm::Expected<LoadedGraph> importFile(llvm::StringRef path, const std::map<std::string, int64_t>& dims);
+llvm::Expected<LoadedGraph> importFile(llvm::StringRef path,
+                                       const std::map<std::string, int64_t>& dims);
 
 inline constexpr llvm::StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
 

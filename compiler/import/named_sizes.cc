@@ -90,7 +90,8 @@ Expr substitute(const Expr& size, const SizeReplacements& replacements) {
 
 LogicalResult replaceSizes(func::FuncOp graph, const SizeReplacements& replacements) {
   auto fixed = [&](ArrayRef<Expr> shape) {
-    return Shape(llvm::map_range(shape, [&](const Expr& size) { return substitute(size, replacements); }));
+    return Shape(
+        llvm::map_range(shape, [&](const Expr& size) { return substitute(size, replacements); }));
   };
 
   OpBuilder builder(graph.getContext());

@@ -14,7 +14,8 @@ int main() {
   ingot::Tensor y = graph.input("y", ingot::DType::kFloat32, shape);
   ingot::Tensor dx = ingot::call("ReluGrad", {dy, y});
   graph.output("dx", dx);
-  graph.output("dbias", reshape(reduce(ingot::Combine::kSum, dx, {0}), {2}), ingot::Write::kAccumulate);
+  graph.output("dbias", reshape(reduce(ingot::Combine::kSum, dx, {0}), {2}),
+               ingot::Write::kAccumulate);
 
   ingot::Result<ingot::Artifact> artifact = ingot::compile(graph);
   if (!artifact) {

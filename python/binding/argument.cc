@@ -33,7 +33,8 @@ bool hasType(PyArrayObject* array, ingot_dtype dtype) {
 }
 
 [[noreturn]] void refuseType(const Argument::Role& role, const std::string& given) {
-  role.refuse(PyExc_TypeError, "has type " + given + ", expected " + ingot_dtype_name(role.spec.dtype));
+  role.refuse(PyExc_TypeError,
+              "has type " + given + ", expected " + ingot_dtype_name(role.spec.dtype));
 }
 
 std::pair<int, int> deviceOf(nb::handle object) {
@@ -88,7 +89,8 @@ Argument::Argument(nb::handle object, const Role& role, const Stream* stream)
   } else if (nb::hasattr(object, "__dlpack__")) {
     readDlpack(object, role, stream);
   } else {
-    role.refuse(PyExc_TypeError, std::string("must be a NumPy or DLPack array, not ") + Py_TYPE(raw)->tp_name);
+    role.refuse(PyExc_TypeError,
+                std::string("must be a NumPy or DLPack array, not ") + Py_TYPE(raw)->tp_name);
   }
 }
 
@@ -122,7 +124,8 @@ void Argument::readNumber(nb::handle number, const Role& role) {
     ingot_dtype lowest = PyBool_Check(number.ptr())   ? INGOT_BOOL
                          : PyLong_Check(number.ptr()) ? INGOT_INT8
                                                       : INGOT_FLOAT16;
-    if (dtype_ < lowest || dtype_ == INGOT_BFLOAT16) refuseType(role, Py_TYPE(number.ptr())->tp_name);
+    if (dtype_ < lowest || dtype_ == INGOT_BFLOAT16)
+      refuseType(role, Py_TYPE(number.ptr())->tp_name);
     type = PyArray_DescrFromType(kTypeCodes[dtype_].numpy);
   }
   readNumpy(checked(PyArray_FromAny(number.ptr(), type, 0, 0, 0, nullptr)), role);

@@ -9,7 +9,8 @@
 
 namespace ingot::python {
 
-/*! \brief It keeps the elements alive, and its own copy of a shape that another thread can change. */
+/*! \brief It keeps the elements alive, and its own copy of a shape that another thread can change.
+ */
 class Argument {
  public:
   struct Role {

@@ -20,7 +20,8 @@ using namespace nb::literals;
 
 /*! \brief The simulator's memory is the host's. */
 std::pair<int, int> deviceOf(const Array& array) {
-  bool isCuda = array.isOnDevice() && std::string_view(ingot_model_target(array.stream.model.get())) == "cuda";
+  bool isCuda = array.isOnDevice() &&
+                std::string_view(ingot_model_target(array.stream.model.get())) == "cuda";
   return isCuda ? std::pair(nb::device::cuda::value, array.stream.deviceId)
                 : std::pair(nb::device::cpu::value, 0);
 }

@@ -66,17 +66,17 @@ void bindGraph(nb::module_& module) {
       .def_prop_ro("shape", &Tensor::shape);
   nb::class_<Graph>(module, "Graph")
       .def(nb::init<std::string_view>())
-      .def_static("load",
-                  [](const std::filesystem::path& path, const std::map<std::string, int64_t>& dims) {
-                    return unlocked([&] { return Graph::load(path, dims); });
-                  })
+      .def_static(
+          "load",
+          [](const std::filesystem::path& path, const std::map<std::string, int64_t>& dims) {
+            return unlocked([&] { return Graph::load(path, dims); });
+          })
       .def("input", &Graph::input)
       .def("constant", &Graph::constant)
       .def("value_of", &Graph::valueOf)
       .def("iota", &Graph::iota)
-      .def("output", [](Graph& graph, std::string_view name, const Tensor& value) {
-        graph.output(name, value);
-      })
+      .def("output", [](Graph& graph, std::string_view name,
+                        const Tensor& value) { graph.output(name, value); })
       .def("update", &Graph::update)
       .def("narrow_broadcasts", detail::narrowBroadcasts)
       .def("check", [](const Graph& graph) {

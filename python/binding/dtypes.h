@@ -29,11 +29,20 @@ struct TypeCodes {
 
 inline constexpr auto kTypeCodes = [] {
   using enum nanobind::dlpack::dtype_code;
-  return std::to_array<TypeCodes>({{NPY_BOOL, Bool}, {NPY_INT8, Int}, {NPY_INT16, Int},
-                                   {NPY_INT32, Int}, {NPY_INT64, Int}, {NPY_UINT8, UInt},
-                                   {NPY_UINT16, UInt}, {NPY_UINT32, UInt}, {NPY_UINT64, UInt},
-                                   {NPY_FLOAT16, Float}, {NPY_NOTYPE, Bfloat}, {NPY_FLOAT32, Float},
-                                   {NPY_FLOAT64, Float}, {NPY_COMPLEX64, Complex},
+  return std::to_array<TypeCodes>({{NPY_BOOL, Bool},
+                                   {NPY_INT8, Int},
+                                   {NPY_INT16, Int},
+                                   {NPY_INT32, Int},
+                                   {NPY_INT64, Int},
+                                   {NPY_UINT8, UInt},
+                                   {NPY_UINT16, UInt},
+                                   {NPY_UINT32, UInt},
+                                   {NPY_UINT64, UInt},
+                                   {NPY_FLOAT16, Float},
+                                   {NPY_NOTYPE, Bfloat},
+                                   {NPY_FLOAT32, Float},
+                                   {NPY_FLOAT64, Float},
+                                   {NPY_COMPLEX64, Complex},
                                    {NPY_COMPLEX128, Complex}});
 }();
 

@@ -62,8 +62,8 @@ nb::object Model::allocate(ingot_tensor& tensor, const Stream* stream) const {
   for (int64_t extent : std::span(tensor.shape, tensor.rank)) bytes *= extent;
   OutputPool::Loan loan = pool_->lend(bytes);
   tensor.data = loan.data;
-  nb::object array = nb::steal(PyArray_SimpleNewFromData(tensor.rank, tensor.shape,
-                                                         kTypeCodes[tensor.dtype].numpy, loan.data));
+  nb::object array = nb::steal(PyArray_SimpleNewFromData(
+      tensor.rank, tensor.shape, kTypeCodes[tensor.dtype].numpy, loan.data));
   if (!array || PyArray_SetBaseObject(reinterpret_cast<PyArrayObject*>(array.ptr()),
                                       loan.owner.release().ptr()) != 0) {
     throw nb::python_error();
@@ -87,7 +87,7 @@ nb::list Model::run(Objects inputs, Objects outputs, std::optional<uintptr_t> st
   given.reserve(inputCount_ + outputs.size());
   bool staysOnDevice = streamHandle.has_value();
   for (size_t i = 0; i < inputCount_ + outputs.size(); ++i) {
-    PyObject* object = i >= inputCount_ ? outputs[i - inputCount_]
+    PyObject* object = i >= inputCount_    ? outputs[i - inputCount_]
                        : i < inputs.size() ? inputs[i]
                                            : nullptr;
     if (!object) roleOf(i).refuse(PyExc_TypeError, "is missing");

@@ -80,25 +80,30 @@ nb::object flatKey(const nb::tuple& arguments) {
 }
 
 void bindModel(nb::module_& module) {
-  static const PyType_Slot slots[] = {{Py_tp_call, reinterpret_cast<void*>(callSlot)}, {0, nullptr}};
-  nb::class_<Model>(module, "Model", "A compiled graph. Call it with its inputs.", nb::type_slots(slots))
-      .def_prop_ro("name", [](const Model& model) { return toText(ingot_model_name(model.handle())); })
+  static const PyType_Slot slots[] = {{Py_tp_call, reinterpret_cast<void*>(callSlot)},
+                                      {0, nullptr}};
+  nb::class_<Model>(module, "Model", "A compiled graph. Call it with its inputs.",
+                    nb::type_slots(slots))
+      .def_prop_ro("name",
+                   [](const Model& model) { return toText(ingot_model_name(model.handle())); })
       .def_prop_ro("target", [](const Model& model) { return ingot_model_target(model.handle()); })
       .def_prop_ro("inputs", [](const Model& model) { return specsOf(model, ingot_model_input); })
       .def_prop_ro("outputs", [](const Model& model) { return specsOf(model, ingot_model_output); })
-      .def("save",
-           [](const Model& model, const Path& path) {
-             check(ingot_model_save(model.handle(), path.c_str()));
-           },
-           "path"_a, "Writes a .ingot file.")
-      .def("run",
-           [](const Model& model, const nb::sequence& inputs, const std::optional<nb::sequence>& outputs,
-              std::optional<uintptr_t> stream) {
-             return model.run(itemsOf(nb::tuple(inputs)),
-                              itemsOf(outputs ? nb::tuple(*outputs) : nb::tuple()), stream);
-           },
-           "inputs"_a, "outputs"_a = nb::none(), nb::kw_only(), "stream"_a = nb::none(),
-           "Calls the model, perhaps into given outputs or on a CUDA stream.");
+      .def(
+          "save",
+          [](const Model& model, const Path& path) {
+            check(ingot_model_save(model.handle(), path.c_str()));
+          },
+          "path"_a, "Writes a .ingot file.")
+      .def(
+          "run",
+          [](const Model& model, const nb::sequence& inputs,
+             const std::optional<nb::sequence>& outputs, std::optional<uintptr_t> stream) {
+            return model.run(itemsOf(nb::tuple(inputs)),
+                             itemsOf(outputs ? nb::tuple(*outputs) : nb::tuple()), stream);
+          },
+          "inputs"_a, "outputs"_a = nb::none(), nb::kw_only(), "stream"_a = nb::none(),
+          "Calls the model, perhaps into given outputs or on a CUDA stream.");
 }
 
 }  // namespace

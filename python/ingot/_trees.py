@@ -1,6 +1,6 @@
 """Arguments and results, which may nest in tuples, lists and dicts."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,9 @@ def is_run_time(value: Any) -> bool:
     return isinstance(value, float | np.generic) or hasattr(value, "__dlpack__")
 
 
-def key_of(value: Any, leaves: list[Any]) -> Hashable:
+def key_of(value: Any, leaves: list[Any]) -> Any:
     """All of a value that compiled code depends on. What is passed instead joins `leaves`."""
-    kind = type(value)
+    kind: Any = type(value)
     if kind is np.ndarray:
         leaves.append(value)
         return value.dtype, value.ndim
@@ -41,7 +41,7 @@ def describe(leaf: Any) -> tuple[str, tuple[int, ...]]:
 
 
 def rebuild(value: Any, replace: Callable[[Any, str], Any], path: str = "") -> Any:
-    """The same containers around `replace(leaf, path)`, which is called in the order of `key_of`."""
+    """The same containers around `replace(leaf, path)`, called in the order of `key_of`."""
     if isinstance(value, tuple | list):
         items = [rebuild(item, replace, f"{path}[{i}]") for i, item in enumerate(value)]
         return type(value)(*items) if hasattr(value, "_fields") else type(value)(items)

@@ -18,7 +18,8 @@ class Arguments {
 
   ingot_status read(const ingot_tensor* tensors, size_t count,
                     const std::vector<ingot_tensor_spec>& specs, const char* role) {
-    if (count != specs.size()) return refuse("got ", count, " ", role, "s, expected ", specs.size());
+    if (count != specs.size())
+      return refuse("got ", count, " ", role, "s, expected ", specs.size());
     if (!tensors && count > 0) return refuse("the ", role, "s are NULL");
     if (count > kFew) many_.resize(count);
     TensorView* first = count > kFew ? many_.data() : few_;
@@ -86,7 +87,8 @@ ingot_status checkRowMajor(const ingot_tensor* tensors, size_t count,
   for (size_t i = 0; tensors && i < std::min(count, specs.size()); ++i) {
     const ingot_tensor& given = tensors[i];
     if (specs[i].updates >= 0 || !given.strides || !given.shape || given.rank < 0) continue;
-    if (!TensorView{.shape = std::span(given.shape, given.rank), .strides = given.strides}.isDense())
+    if (!TensorView{.shape = std::span(given.shape, given.rank), .strides = given.strides}
+             .isDense())
       return refuse(role, " '", specs[i].name, "' is on the GPU, so it must be in row-major order");
   }
   return INGOT_OK;
@@ -107,7 +109,8 @@ ingot_status ingot_model_output_shapes(const ingot_model* model, const ingot_ten
     if (status != INGOT_OK) return status;
     for (size_t i = 0; i < model->signature.outputs.size(); ++i) {
       const ingot_tensor_spec& spec = model->signature.outputs[i];
-      if (spec.rank > 0 && !shapes[i]) return refuse("the place for the shape of '", spec.name, "' is NULL");
+      if (spec.rank > 0 && !shapes[i])
+        return refuse("the place for the shape of '", spec.name, "' is NULL");
     }
     return report(model->model.outputShapes(in.views, shapes), INGOT_INVALID_ARGUMENT);
   });

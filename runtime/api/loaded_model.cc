@@ -78,7 +78,8 @@ ingot_status ingot_model_load_memory(const void* bytes, size_t size, const ingot
                                      ingot_model** model) {
   return guarded([&] {
     if (model) *model = nullptr;
-    if ((!bytes && size > 0) || !model) return refuse("the bytes or the place for the model is NULL");
+    if ((!bytes && size > 0) || !model)
+      return refuse("the bytes or the place for the model is NULL");
     auto read = [&] { return parsePlan({static_cast<const uint8_t*>(bytes), size}); };
     return load(read, "", options, *model);
   });

@@ -61,7 +61,8 @@ const DTypeInfo* infoOf(const ingot_dtype& dtype) {
 Signature::Signature(const Plan& plan) {
   std::vector<SizeId> ids;
   for (const std::vector<TensorSpec>* specs : {&plan.inputs, &plan.outputs}) {
-    for (const TensorSpec& spec : *specs) ids.insert(ids.end(), spec.shape.begin(), spec.shape.end());
+    for (const TensorSpec& spec : *specs)
+      ids.insert(ids.end(), spec.shape.begin(), spec.shape.end());
   }
   formulas_ = formulasOf(plan, ids);
   for (SizeId id : ids) {

@@ -53,7 +53,8 @@ class StreamQueue : public gpu::Queue {
     CUdeviceptr address = 0;
     CUresult result = cu_.cuMemAllocAsync(&address, bytes, stream_);
     if (result == CUDA_ERROR_OUT_OF_MEMORY)
-      return failure(Cause::kOutOfMemory, "cannot allocate ", bytes, " bytes: the GPU is out of memory");
+      return failure(Cause::kOutOfMemory, "cannot allocate ", bytes,
+                     " bytes: the GPU is out of memory");
     if (result) return cu_.check(result, "allocate memory on the GPU");
     std::scoped_lock lock(mutex_);
     return *allocations_.insert(std::bit_cast<void*>(address)).first;

@@ -116,8 +116,7 @@ Status StreamState::enqueueCopies(const Frame& host, std::optional<size_t> launc
 
 Status StreamState::submit(const Frame& frame, std::optional<size_t> launch) {
   for (Place& slot : std::span(places_).last(plan_.workspace.size())) {
-    if (Status grown = useOwnMemory(slot); !grown.ok())
-      return failure("workspace: ", grown);
+    if (Status grown = useOwnMemory(slot); !grown.ok()) return failure("workspace: ", grown);
   }
   stepCount_ = 0;
   for (size_t index = launch.value_or(0); index < (launch ? *launch + 1 : plan_.launches.size());

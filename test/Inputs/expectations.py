@@ -3,9 +3,8 @@
 import contextlib
 import warnings
 
-import numpy as np
-
 import ingot
+import numpy as np
 
 
 @contextlib.contextmanager
@@ -26,7 +25,11 @@ def assert_same(actual, expected, label, ulps=8, floor=0):
             assert_same(*pair, f"{label}[{i}]", ulps, floor)
         return
     actual, expected = np.asarray(actual), np.asarray(expected)
-    assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape), (label, actual, expected)
+    assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape), (
+        label,
+        actual,
+        expected,
+    )
     if expected.dtype.kind not in "fc":
         np.testing.assert_array_equal(actual, expected, err_msg=label)
         return
@@ -41,7 +44,9 @@ def agrees(function, *calls, label="", **tolerance):
     traced = ingot.jit(function)
     label = label or f"line {function.__code__.co_firstlineno}"
     for arguments in calls:
-        ours, theirs = ([x.copy() if isinstance(x, np.ndarray) else x for x in arguments] for _ in "ab")
+        ours, theirs = (
+            [x.copy() if isinstance(x, np.ndarray) else x for x in arguments] for _ in "ab"
+        )
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
             expected = function(*theirs)
         assert_same(traced(*ours), expected, label, **tolerance)

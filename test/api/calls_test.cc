@@ -16,11 +16,13 @@ TEST(Calls, ACheckFailsAsTheCallWouldAndTouchesNothing) {
     ScaledSumCall call(3, 5);
     spoil(call);
     for (auto* function : {ingot_model_check, ingot_model_run})
-      EXPECT_FAILS(function(model.get(), call.inputs, 2, &call.output, 1), INGOT_INVALID_ARGUMENT, words);
+      EXPECT_FAILS(function(model.get(), call.inputs, 2, &call.output, 1), INGOT_INVALID_ARGUMENT,
+                   words);
     EXPECT_EQ(call.y.values, Host({3, 5}).values);
   };
   refuses("size 'columns' is 5 in input 'x' but 4", [](auto& call) { call.bias.shape[0] = 4; });
-  refuses("has type int32, expected float32", [](auto& call) { call.inputs[0].dtype = INGOT_INT32; });
+  refuses("has type int32, expected float32",
+          [](auto& call) { call.inputs[0].dtype = INGOT_INT32; });
   refuses("unknown type 4294967295", [](auto& call) { std::memset(&call.output.dtype, 255, 4); });
   refuses("output 'y' has shape [2, 5]", [](auto& call) { call.y.shape[0] = 2; });
   refuses("negative extent", [](auto& call) { call.x.shape[0] = -3; });
@@ -29,9 +31,10 @@ TEST(Calls, ACheckFailsAsTheCallWouldAndTouchesNothing) {
   refuses("overlaps input 'x'", [](auto& call) { call.inputs[0].data = call.output.data; });
 
   ScaledSumCall call(3, 5);
-  EXPECT_FAILS(ingot_model_run(model.get(), call.inputs, 1, &call.output, 1), INGOT_INVALID_ARGUMENT,
-               "got 1 inputs, expected 2");
-  EXPECT_FAILS(ingot_model_run(nullptr, call.inputs, 2, &call.output, 1), INGOT_INVALID_ARGUMENT, "NULL");
+  EXPECT_FAILS(ingot_model_run(model.get(), call.inputs, 1, &call.output, 1),
+               INGOT_INVALID_ARGUMENT, "got 1 inputs, expected 2");
+  EXPECT_FAILS(ingot_model_run(nullptr, call.inputs, 2, &call.output, 1), INGOT_INVALID_ARGUMENT,
+               "NULL");
   EXPECT_FAILS(ingot_stream_wait(model.get(), nullptr), INGOT_INVALID_ARGUMENT, "no streams");
   std::thread([] { EXPECT_STREQ(ingot_error_message(), ""); }).join();
   EXPECT_EQ(ingot_model_check(model.get(), call.inputs, 2, &call.output, 1), INGOT_OK);
@@ -76,7 +79,8 @@ TEST(Calls, ABadIndexFailsOnlyItsOwnCall) {
   Host table({4}, 10), y({});
   int32_t index = 4;
   ingot_tensor inputs[] = {table.tensor(), {&index, INGOT_INT32}}, output = y.tensor();
-  EXPECT_FAILS(ingot_model_run(model.get(), inputs, 2, &output, 1), INGOT_INDEX_OUT_OF_RANGE, "Gather");
+  EXPECT_FAILS(ingot_model_run(model.get(), inputs, 2, &output, 1), INGOT_INDEX_OUT_OF_RANGE,
+               "Gather");
   index = 3;
   EXPECT_EQ(ingot_model_run(model.get(), inputs, 2, &output, 1), INGOT_OK);
   EXPECT_EQ(y.values[0], 13);
@@ -113,7 +117,8 @@ TEST(Streams, QueueCallsOnTheDevicesMemory) {
   EXPECT_FAILS(run(), INGOT_INVALID_ARGUMENT, "must be in row-major order");
   tensors[0].strides = nullptr;
   void* huge = nullptr;
-  EXPECT_FAILS(ingot_stream_allocate(model, stream, SIZE_MAX, &huge), INGOT_OUT_OF_MEMORY, "cannot allocate");
+  EXPECT_FAILS(ingot_stream_allocate(model, stream, SIZE_MAX, &huge), INGOT_OUT_OF_MEMORY,
+               "cannot allocate");
 
   // The simulator notices memory that is gone.
   ASSERT_EQ(ingot_stream_forget(model, stream), INGOT_OK);

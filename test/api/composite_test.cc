@@ -14,7 +14,9 @@ namespace {
 using Tensors = std::vector<Tensor>;
 
 Composite unary(const std::string& name, const std::function<Tensor(const Tensor&)>& formula) {
-  return {name, {"x"}, {"y"}, {}, [=](const Tensors& x, const Attributes&) { return Tensors{formula(x[0])}; }};
+  return {name, {"x"}, {"y"}, {}, [=](const Tensors& x, const Attributes&) {
+            return Tensors{formula(x[0])};
+          }};
 }
 
 Graph graphThatCalls(const std::string& op, const Attributes& attributes = {}) {
@@ -26,13 +28,17 @@ Graph graphThatCalls(const std::string& op, const Attributes& attributes = {}) {
 TEST(Composite, HasTypedAttributesAndCallsOthers) {
   auto formula = [](const Tensors& x, const Attributes& given) {
     Tensor shifted = x[0] - std::get<double>(given.at("shift"));
-    return Tensors{shifted, std::get<bool>(given.at("clip")) ? call("ReLU", {shifted}) : shifted * 2};
+    return Tensors{shifted,
+                   std::get<bool>(given.at("clip")) ? call("ReLU", {shifted}) : shifted * 2};
   };
-  ASSERT_FALSE(define({"Shift", {"x"}, {"shifted", "y"}, {{"shift", 1.0}, {"clip", true}}, formula}));
+  ASSERT_FALSE(
+      define({"Shift", {"x"}, {"shifted", "y"}, {{"shift", 1.0}, {"clip", true}}, formula}));
   auto valuesOf = [](const Graph& graph) { return evaluate(load(artifactOf(graph)), {Host({3})}); };
   EXPECT_EQ(valuesOf(graphThatCalls("Shift")), Floats({0, 0, 1}));
-  EXPECT_EQ(valuesOf(graphThatCalls("Shift", {{"shift", 2}, {"clip", false}})), Floats({-4, -2, 0}));
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "'shift'", graphThatCalls("Shift", {{"shift", "far"}}).error()->cause);
+  EXPECT_EQ(valuesOf(graphThatCalls("Shift", {{"shift", 2}, {"clip", false}})),
+            Floats({-4, -2, 0}));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "'shift'",
+                      graphThatCalls("Shift", {{"shift", "far"}}).error()->cause);
 
   ScratchFolder folder;
   std::string path = folder.write("g.json", R"({"op": "g",
@@ -56,16 +62,20 @@ TEST(Composite, AFaultyFormulaIsADiagnostic) {
   using X = const Tensor&;
   static std::optional<Tensor> kept;
   const std::pair<Composite, const char*> cases[] = {
-      {unary("Refuses", [](X x) { return x.graph().fail("not today"), x; }), "Refuses(0): not today"},
+      {unary("Refuses", [](X x) { return x.graph().fail("not today"), x; }),
+       "Refuses(0): not today"},
       {unary("Throws", [](X) -> Tensor { throw std::runtime_error("oh"); }), "Throws(0): oh"},
       {unary("Recurs", [](X x) { return call("Recurs", {x}); }), "nested past the limit"},
       {unary("Inputs", [](X x) { return x.graph().input("z", kF32, {}); }), "cannot add an input"},
-      {{"Short", {"x"}, {"y", "z"}, {}, [](const Tensors& x, const Attributes&) { return x; }}, "gives 1 outputs, not 2"},
-      {unary("Keeps", [](X x) { return x + (kept ? *kept : kept.emplace(x * x)); }), "outside the formula"},
+      {{"Short", {"x"}, {"y", "z"}, {}, [](const Tensors& x, const Attributes&) { return x; }},
+       "gives 1 outputs, not 2"},
+      {unary("Keeps", [](X x) { return x + (kept ? *kept : kept.emplace(x * x)); }),
+       "outside the formula"},
   };
   for (const auto& [composite, words] : cases) {
     ASSERT_FALSE(define(composite));
-    EXPECT_PRED_FORMAT2(testing::IsSubstring, words, compile(graphThatCalls(composite.name), {.cache = false}).error().str());
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, words,
+                        compile(graphThatCalls(composite.name), {.cache = false}).error().str());
   }
   EXPECT_TRUE(kept->shape().empty());
 }
@@ -77,7 +87,10 @@ TEST(Composite, IsCachedByItsFormulaNotItsName) {
     if (child == 0) {
       setenv("INGOT_CACHE_DIR", folder.path("").c_str(), 1);
       bool isDefined = !define(unary("Scale", [=](const Tensor& x) { return x * factor; }));
-      _exit(isDefined && evaluate(load(*compile(graphThatCalls("Scale"))), {Host({1}, 1)})[0] == factor ? 0 : 1);
+      _exit(isDefined &&
+                    evaluate(load(*compile(graphThatCalls("Scale"))), {Host({1}, 1)})[0] == factor
+                ? 0
+                : 1);
     }
     int status = -1;
     waitpid(child, &status, 0);

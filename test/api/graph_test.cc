@@ -19,7 +19,9 @@ Graph graphOf(const Formula& formula) {
 }
 
 /*! \brief On the rows 0 1 2 and 3 4 5. */
-Floats valuesOf(const Formula& formula) { return evaluate(load(artifactOf(graphOf(formula))), {Host({2, 3})}); }
+Floats valuesOf(const Formula& formula) {
+  return evaluate(load(artifactOf(graphOf(formula))), {Host({2, 3})});
+}
 
 std::string mistakeOf(const Graph& graph, const CompileOptions& options = {.cache = false}) {
   Result<Artifact> artifact = compile(graph, options);
@@ -30,20 +32,30 @@ TEST(Graph, EachPrimitiveMeansWhatItSays) {
   using X = const Tensor&;
   EXPECT_EQ(valuesOf([](X x) { return (1 - x) * 2.0 / -x.graph().constant(4, kF32); }),
             Floats({-0.5, 0, 0.5, 1, 1.5, 2}));
-  EXPECT_EQ(valuesOf([](X x) { return call("Select", {call("Lt", {x, 2}), 9, x}); }), Floats({9, 9, 2, 3, 4, 5}));
-  EXPECT_EQ(valuesOf([](X x) { return cast(cast(x, DType::kInt8) / 2, kF32); }), Floats({0, 0, 1, 1, 2, 2}));
+  EXPECT_EQ(valuesOf([](X x) { return call("Select", {call("Lt", {x, 2}), 9, x}); }),
+            Floats({9, 9, 2, 3, 4, 5}));
+  EXPECT_EQ(valuesOf([](X x) { return cast(cast(x, DType::kInt8) / 2, kF32); }),
+            Floats({0, 0, 1, 1, 2, 2}));
   EXPECT_EQ(valuesOf([](X x) { return transpose(x, {-1, 0}); }), Floats({0, 3, 1, 4, 2, 5}));
-  EXPECT_EQ(valuesOf([](X x) { return slice(reshape(x, {x.extent(0) * 3}), 0, x.extent(0) * 3 - 1, 3, -2); }),
+  EXPECT_EQ(valuesOf([](X x) {
+              return slice(reshape(x, {x.extent(0) * 3}), 0, x.extent(0) * 3 - 1, 3, -2);
+            }),
             Floats({5, 3, 1}));
   EXPECT_EQ(valuesOf([](X x) { return concat({x, reduce(Combine::kSum, x, {1})}, 1); }),
             Floats({0, 1, 2, 3, 3, 4, 5, 12}));
-  EXPECT_EQ(valuesOf([](X x) { return broadcast(reduce(Combine::kMax, x, {0, 1}), {2, 1}); }), Floats({5, 5}));
-  EXPECT_EQ(valuesOf([](X x) { return reduce(Combine::kMin, reduce(Combine::kSum, x, {}), {0}); }), Floats({0, 1, 2}));
-  EXPECT_EQ(valuesOf([](X x) { return scan(Combine::kProduct, x, -1); }), Floats({0, 0, 0, 3, 12, 60}));
-  EXPECT_EQ(valuesOf([](X x) { return gather(x, 2 - x.graph().iota(2), 1); }), Floats({2, 1, 5, 4}));
+  EXPECT_EQ(valuesOf([](X x) { return broadcast(reduce(Combine::kMax, x, {0, 1}), {2, 1}); }),
+            Floats({5, 5}));
+  EXPECT_EQ(valuesOf([](X x) { return reduce(Combine::kMin, reduce(Combine::kSum, x, {}), {0}); }),
+            Floats({0, 1, 2}));
+  EXPECT_EQ(valuesOf([](X x) { return scan(Combine::kProduct, x, -1); }),
+            Floats({0, 0, 0, 3, 12, 60}));
+  EXPECT_EQ(valuesOf([](X x) { return gather(x, 2 - x.graph().iota(2), 1); }),
+            Floats({2, 1, 5, 4}));
   EXPECT_EQ(valuesOf([](X x) { return matmul(x, transpose(x, {1, 0})); }), Floats({5, 14, 14, 50}));
-  EXPECT_EQ(valuesOf([](X x) { return x.graph().valueOf(max(x.extent(0) * 7 / 4, 1), kF32); }), Floats({3}));
-  EXPECT_EQ(valuesOf([](X x) { return call("CumSum", {x}, {{"axis", 0}}); }), Floats({0, 1, 2, 3, 5, 7}));
+  EXPECT_EQ(valuesOf([](X x) { return x.graph().valueOf(max(x.extent(0) * 7 / 4, 1), kF32); }),
+            Floats({3}));
+  EXPECT_EQ(valuesOf([](X x) { return call("CumSum", {x}, {{"axis", 0}}); }),
+            Floats({0, 1, 2, 3, 5, 7}));
   EXPECT_EQ(valuesOf([](X x) { return x; }), Host({2, 3}).values);
 }
 
@@ -58,7 +70,8 @@ TEST(Graph, AnOutputAccumulatesInTheKernelThatComputesIt) {
   Loaded model = load(artifactOf(graph));
   Host given({2, 3}), total({2, 1}, 100);
   ingot_tensor tensors[] = {given.tensor(), total.tensor()};
-  for (int call = 0; call < 2; ++call) ASSERT_EQ(ingot_model_run(model.get(), tensors, 2, tensors + 1, 1), INGOT_OK);
+  for (int call = 0; call < 2; ++call)
+    ASSERT_EQ(ingot_model_run(model.get(), tensors, 2, tensors + 1, 1), INGOT_OK);
   EXPECT_EQ(total.values, Floats({110, 201}));
 }
 
@@ -94,7 +107,8 @@ TEST(Graph, NamesEachKindOfMistake) {
       {[](X x) { return call("exp", {x}); }, "exp(0): no primitive or composite"},
       {[](X x) { return call("Exp", {x, x}); }, "takes 1 operand, not 2"},
       {[](X x) { return call("Exp", {x}, {{"base", 2}}); }, "takes no attributes"},
-      {[](X x) { return call("Softmax", {x}, {{"axes", 0}}); }, "has no attribute 'axes'; it takes axis"},
+      {[](X x) { return call("Softmax", {x}, {{"axes", 0}}); },
+       "has no attribute 'axes'; it takes axis"},
       {[](X x) { return call("Select", {call("Lt", {x, 0}), 1, 2}); }, "needs a tensor to choose"},
       {[](X x) { return x + call("Add", {1, 2}); }, "needs a tensor among its operands"},
       {[](X x) { return concat({}, 0); }, "Concat(0): needs a tensor"},
@@ -104,15 +118,18 @@ TEST(Graph, NamesEachKindOfMistake) {
       {[](X x) { return transpose(x, {0, 0}); }, "axis 0 is named twice"},
       {[](X x) { return slice(x, 1, 2, 2); }, "Slice(0): "},
       {[](X x) { return x + x.graph().input("x", kF32, {}); }, "two inputs are named 'x'"},
-      {[](X x) { return x.graph().input("z", kF32, {-1}); }, "input 'z': shape [-1] has a negative"},
+      {[](X x) { return x.graph().input("z", kF32, {-1}); },
+       "input 'z': shape [-1] has a negative"},
       {[](X x) { return x.graph().iota(Size::named("elsewhere")); }, "elsewhere"},
       {[](X x) { return x.graph().update(x + x, x), x; }, "only an input can be updated"},
   };
   for (const auto& [formula, words] : cases)
     EXPECT_PRED_FORMAT2(testing::IsSubstring, words, mistakeOf(graphOf(formula)));
   EXPECT_EQ(mistakeOf(Graph()), "the graph has no outputs");
-  EXPECT_EQ(mistakeOf(scaledSum(), {.gpu = "sm_80"}), "the options gpu and tf32 need the target cuda or cuda-sim");
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "unknown CPU 'z80'", mistakeOf(scaledSum(), {.cpu = "z80"}));
+  EXPECT_EQ(mistakeOf(scaledSum(), {.gpu = "sm_80"}),
+            "the options gpu and tf32 need the target cuda or cuda-sim");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "unknown CPU 'z80'",
+                      mistakeOf(scaledSum(), {.cpu = "z80"}));
 }
 
 TEST(Graph, LoadsAFile) {
@@ -129,10 +146,12 @@ TEST(Graph, LoadsAFile) {
   graph.iota(3);
   EXPECT_EQ(graph.error()->cause, "a graph that was loaded cannot be changed");
 
-  Diagnostic error = Graph::load(folder.write("bad.mlir", text.replace(text.find("neg "), 3, "not"))).error();
+  Diagnostic error =
+      Graph::load(folder.write("bad.mlir", text.replace(text.find("neg "), 3, "not"))).error();
   EXPECT_EQ(error.file, folder.path("bad.mlir"));
   EXPECT_EQ(error.node, "not (line 3)");
-  EXPECT_EQ(Graph::load(folder.path("none.json")).error().cause, "cannot read: No such file or directory");
+  EXPECT_EQ(Graph::load(folder.path("none.json")).error().cause,
+            "cannot read: No such file or directory");
   EXPECT_EQ(artifactOf(scaledSum()).save(folder.path("no/a"))->str(),
             folder.path("no/a") + ": cannot write: No such file or directory");
 }
@@ -148,12 +167,15 @@ Graph manyKernels() {
 
 TEST(Compile, GivesOneArtifactOnAnyThreads) {
   for (Device device : {Device::kCpu, Device::kCuda}) {
-    CompileOptions options{.device = device, .gpu = device == Device::kCuda ? "sm_90" : "",
-                           .fusion = Fusion::kVertical, .cache = false};
+    CompileOptions options{.device = device,
+                           .gpu = device == Device::kCuda ? "sm_90" : "",
+                           .fusion = Fusion::kVertical,
+                           .cache = false};
     std::vector<uint8_t> expected = artifactOf(manyKernels(), options).bytes();
     std::vector<std::jthread> callers;
     for (options.threads = 2; options.threads <= 4; ++options.threads)
-      callers.emplace_back([&, options] { EXPECT_EQ(compile(manyKernels(), options)->bytes(), expected); });
+      callers.emplace_back(
+          [&, options] { EXPECT_EQ(compile(manyKernels(), options)->bytes(), expected); });
   }
 }
 

@@ -25,7 +25,9 @@ int64_t residentBytes() {
   return pages * getpagesize();
 }
 
-int64_t countThreads() { return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}); }
+int64_t countThreads() {
+  return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+}
 
 TEST(Host, EightThreadsCallTwoModels) {
   const ingot_options options = {kSize, 3};
@@ -52,7 +54,8 @@ TEST(Host, EightThreadsCallTwoModels) {
   for (int id = 0; id < kThreads; ++id) threads.emplace_back(caller, id);
   threads.clear();
   EXPECT_EQ(wrong, 0);
-#if !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)  // They keep what is freed.
+#if !__has_feature(address_sanitizer) && \
+    !__has_feature(thread_sanitizer)  // They keep what is freed.
   // Each caller may yet come to need a workspace of its own. A byte for each call would be more.
   EXPECT_LT(resident[1] - resident[0], 1'200'000);
 #endif
@@ -64,7 +67,8 @@ TEST(Host, ModelsShareTheirThreads) {
   int64_t before = countThreads();
   std::vector<Loaded> models;
   for (int i = 0; i < 10; ++i)
-    ASSERT_TRUE(ScaledSumCall(512, 512).givesTheRightBits(models.emplace_back(load(artifact, &options))));
+    ASSERT_TRUE(
+        ScaledSumCall(512, 512).givesTheRightBits(models.emplace_back(load(artifact, &options))));
   EXPECT_GE(countThreads() - before, 4);
   EXPECT_LE(countThreads() - before, 5);  // A sanitizer may start one.
 }
@@ -82,7 +86,8 @@ TEST(Host, AForkedChildRunsAModel) {
   for (int i = 0; i < 5; ++i) {
     pid_t child = fork();
     if (child == 0)
-      _exit(call.givesTheRightBits(model) && call.givesTheRightBits(load(artifact, &options)) ? 0 : 1);
+      _exit(call.givesTheRightBits(model) && call.givesTheRightBits(load(artifact, &options)) ? 0
+                                                                                              : 1);
     int status = -1;
     waitpid(child, &status, 0);
     EXPECT_EQ(status, 0);
@@ -115,7 +120,9 @@ TEST(Host, SuppliesItsOwnAllocator) {
   ingot_options options = {.struct_size = kSize, .allocator_context = &heap};
   options.allocate = [](void* context, size_t bytes, size_t alignment) -> void* {
     Heap& own = *static_cast<Heap*>(context);
-    return own.isFull ? nullptr : own.blocks.emplace(std::aligned_alloc(alignment, bytes), bytes).first->first;
+    return own.isFull
+               ? nullptr
+               : own.blocks.emplace(std::aligned_alloc(alignment, bytes), bytes).first->first;
   };
   options.deallocate = [](void* context, void* memory, size_t bytes) {
     EXPECT_EQ(static_cast<Heap*>(context)->blocks.extract(memory).mapped(), bytes);
@@ -128,7 +135,8 @@ TEST(Host, SuppliesItsOwnAllocator) {
 
   heap.isFull = true;
   EXPECT_TRUE(ScaledSumCall(50, 100).givesTheRightBits(model));
-  EXPECT_FAILS(ScaledSumCall(200, 100).run(model), INGOT_OUT_OF_MEMORY, "workspace: cannot allocate");
+  EXPECT_FAILS(ScaledSumCall(200, 100).run(model), INGOT_OUT_OF_MEMORY,
+               "workspace: cannot allocate");
   heap.isFull = false;
   EXPECT_TRUE(ScaledSumCall(200, 100).givesTheRightBits(model));
   model.reset();

@@ -30,7 +30,8 @@ TEST(Loading, EachFailureHasItsStatus) {
   EXPECT_EQ(model, nullptr);
   EXPECT_FAILS(ingot_model_load(folder.write("text", "{}").c_str(), nullptr, &model),
                INGOT_BAD_ARTIFACT, "text: not an Ingot artifact");
-  EXPECT_FAILS(ingot_model_load_memory(bytes.data(), 99, nullptr, &model), INGOT_BAD_ARTIFACT, "cut off");
+  EXPECT_FAILS(ingot_model_load_memory(bytes.data(), 99, nullptr, &model), INGOT_BAD_ARTIFACT,
+               "cut off");
   EXPECT_FAILS(ingot_model_load_memory(nullptr, 0, nullptr, &model), INGOT_BAD_ARTIFACT, "empty");
   EXPECT_FAILS(ingot_model_load(nullptr, nullptr, &model), INGOT_INVALID_ARGUMENT, "NULL");
   EXPECT_FAILS(ingot_model_save(load(artifactOf(scaledSum())).get(), folder.path("no/a").c_str()),

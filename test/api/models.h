@@ -52,7 +52,8 @@ struct Host {
   }
 
   ingot_tensor tensor() {
-    return {values.data(), INGOT_FLOAT32, static_cast<int32_t>(shape.size()), shape.data(), nullptr};
+    return {values.data(), INGOT_FLOAT32, static_cast<int32_t>(shape.size()), shape.data(),
+            nullptr};
   }
 
   Extents shape;
@@ -67,7 +68,9 @@ struct ScaledSumCall {
       expected.push_back((x.values[i] + bias.values[i % columns]) * x.values[i]);
   }
 
-  ingot_status run(const Loaded& model) { return ingot_model_run(model.get(), inputs, 2, &output, 1); }
+  ingot_status run(const Loaded& model) {
+    return ingot_model_run(model.get(), inputs, 2, &output, 1);
+  }
   bool givesTheRightBits(const Loaded& model) {
     std::ranges::fill(y.values, -1);
     return run(model) == INGOT_OK && y.values == expected;
@@ -94,10 +97,10 @@ inline Floats evaluate(const Loaded& model, std::vector<Host> given) {
   return result.values;
 }
 
-#define EXPECT_FAILS(call, status, words)                                                  \
-  do {                                                                                     \
-    EXPECT_EQ(call, status);                                                               \
-    EXPECT_PRED_FORMAT2(testing::IsSubstring, words, ingot_error_message());               \
+#define EXPECT_FAILS(call, status, words)                                    \
+  do {                                                                       \
+    EXPECT_EQ(call, status);                                                 \
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, words, ingot_error_message()); \
   } while (false)
 
 }  // namespace ingot::test

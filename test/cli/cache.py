@@ -31,7 +31,9 @@ def variant(name, old, new):
 
 graph = save_graph("graph.json", row_sums("rows"))
 for micros in 0.8001, 0.8002:
-    Path(f"{micros}.json").write_text(json.dumps({"version": 1, "device": "cpu", "wake_us": micros}))
+    Path(f"{micros}.json").write_text(
+        json.dumps({"version": 1, "device": "cpu", "wake_us": micros})
+    )
 distinct = [
     [graph],
     [graph, "--dim", "rows=3"],

@@ -83,8 +83,8 @@ TEST_F(Cache, ADamagedEntryIsAbsentUntilItIsAddedAgain) {
   std::string whole = folder.read(nameOf(1));
   std::string flipped = whole;
   flipped[whole.size() / 2] ^= 1;
-  for (const std::string& bytes : {std::string(), whole.substr(0, 20), whole.substr(0, 999), flipped,
-                                   whole + "x", folder.read(nameOf(2))}) {
+  for (const std::string& bytes : {std::string(), whole.substr(0, 20), whole.substr(0, 999),
+                                   flipped, whole + "x", folder.read(nameOf(2))}) {
     folder.write(nameOf(1), bytes);
     EXPECT_FALSE(has(1));
     add(1);

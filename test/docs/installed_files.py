@@ -5,7 +5,9 @@ import subprocess
 import zipfile
 
 # What any Linux with a C++ library has.
-SYSTEM = re.compile(r"(libc|libm|libgcc_s|libstdc\+\+|libz|ld-linux-x86-64|libingot|libingot_runtime)\.so")
+SYSTEM = re.compile(
+    r"(libc|libm|libgcc_s|libstdc\+\+|libz|ld-linux-x86-64|libingot|libingot_runtime)\.so"
+)
 
 
 def output(*command):

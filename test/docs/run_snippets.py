@@ -16,7 +16,14 @@ from pathlib import Path
 from installed_files import check_installed_files
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-PAGES = ["docs/install.md", "README.md", "docs/python.md", "docs/c.md", "docs/cpp.md", "docs/cache.md"]
+PAGES = [
+    "docs/install.md",
+    "README.md",
+    "docs/python.md",
+    "docs/c.md",
+    "docs/cpp.md",
+    "docs/cache.md",
+]
 
 
 def run(command, folder, environment):
@@ -33,7 +40,11 @@ def run_page(page, folder, environment):
             # This is one of the tests that `make test` runs.
             commands = re.sub(r"^make test\b.*", "", text, flags=re.M)
             builds = page == "docs/install.md" or text.startswith("make ")
-            printed = run(["bash", "-euo", "pipefail", "-c", commands], CHECKOUT if builds else folder, environment)
+            printed = run(
+                ["bash", "-euo", "pipefail", "-c", commands],
+                CHECKOUT if builds else folder,
+                environment,
+            )
         elif language == "python":
             script += text
             printed = run(["python", "-W", "error", "-c", script], folder, environment)
@@ -63,7 +74,9 @@ def main(scratch):
         for name in "build", "examples":
             (folder / name).symlink_to(CHECKOUT / name)
         # Only what pkg-config links needs this. The wheel must find its own libraries.
-        libraries = {"LD_LIBRARY_PATH": f"{prefix}/lib"} if page in ("docs/c.md", "docs/cpp.md") else {}
+        libraries = (
+            {"LD_LIBRARY_PATH": f"{prefix}/lib"} if page in ("docs/c.md", "docs/cpp.md") else {}
+        )
         run_page(page, folder, environment | libraries)
     check_installed_files(prefix, venv, CHECKOUT / "build/dist")
 

@@ -7,11 +7,10 @@ import math
 import os
 from collections import namedtuple
 
+import ingot
 import numpy as np
 from command_line import enter_scratch_folder
 from expectations import agrees, assert_same, raises
-
-import ingot
 from ingot import ops
 
 enter_scratch_folder()

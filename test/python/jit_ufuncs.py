@@ -4,10 +4,9 @@
 
 import itertools
 
+import ingot
 import numpy as np
 from expectations import agrees
-
-import ingot
 from ingot._tracing.ufuncs import FORMULAS
 
 special = [0, -0.0, np.inf, -np.inf, np.nan, 0.5, 1, -1, 1.5, -2.5, 8, 1000, 1e-4, -0.3, 89.2, 11]
@@ -22,7 +21,9 @@ def check(ufuncs, a, b):
     for first in range(0, len(ufuncs), 16):
         group = ufuncs[first : first + 16]
         label = f"{a.dtype} and {b.dtype}: {list(enumerate(f.__name__ for f in group))}"
-        agrees(lambda *xs, fs=group: [f(*xs[: f.nin]) for f in fs], [a[:, None], b[None]], label=label)
+        agrees(
+            lambda *xs, fs=group: [f(*xs[: f.nin]) for f in fs], [a[:, None], b[None]], label=label
+        )
 
 
 general = [ufunc for ufunc in FORMULAS if ufunc not in [*bitwise, np.matmul]]
@@ -35,16 +36,27 @@ for dtype in "int8", "uint16":
 check([np.power, np.fmod], integers, integers[1:5])
 check(on_bools, np.array([False, True]), np.array([False, True]))
 numbers = (floats[5:] + 1j * floats[:4:-1]).astype(np.complex64)
-check([np.add, np.multiply, np.divide, np.absolute, np.conjugate, np.equal, np.isfinite], numbers, numbers)
+check(
+    [np.add, np.multiply, np.divide, np.absolute, np.conjugate, np.equal, np.isfinite],
+    numbers,
+    numbers,
+)
 
 powers = [np.exp2(np.arange(-20.0, 20)), 10.0 ** np.arange(9)]
 for dtype in "float32", "float64":
-    twos, tens = ingot.jit(lambda a, b: (np.log2(a), np.log10(b)))(*(x.astype(dtype) for x in powers))
+    twos, tens = ingot.jit(lambda a, b: (np.log2(a), np.log10(b)))(
+        *(x.astype(dtype) for x in powers)
+    )
     assert twos.tolist() == list(range(-20, 20)) and tens.tolist() == list(range(9))
-agrees(lambda x: [1 / f(x) for f in (np.rint, np.ceil, np.trunc, np.sinh)], [floats])  # Signed zeros.
+agrees(
+    lambda x: [1 / f(x) for f in (np.rint, np.ceil, np.trunc, np.sinh)], [floats]
+)  # Signed zeros.
 
 # Promotion, where Python's numbers adapt and NumPy's do not.
-samples = [np.arange(1, 4).astype(name) for name in "bool uint8 int16 int64 float16 float32".split()]
+samples = [
+    np.arange(1, 4).astype(name)
+    for name in ["bool", "uint8", "int16", "int64", "float16", "float32"]
+]
 agrees(lambda *xs: [a * b for a, b in itertools.combinations(xs, 2)], samples)
 for other in 2, 2.5, True, np.float32(3), np.int64(3), 1j:
     agrees(lambda *xs, n=other: [x + n for x in xs] + [np.where(x > 1, x, n) for x in xs], samples)

@@ -6,11 +6,10 @@ import json
 import sys
 from pathlib import Path
 
+import ingot
 import numpy as np
 from command_line import enter_scratch_folder, row_sums, row_sums_inputs, save_graph
 from expectations import assert_same, raises
-
-import ingot
 
 enter_scratch_folder()
 examples = Path(sys.argv[2])
@@ -34,7 +33,10 @@ class Foreign:
 model = ingot.compile(path, target="cpu", threads=2)
 assert (model.name, model.target) == ("example", "cpu")
 assert model.inputs[0] == ingot.TensorSpec("x", "float32", ("rows", 5), None)
-assert [(spec.name, spec.shape) for spec in model.outputs] == [("y", ("rows", 5)), ("total", ("rows",))]
+assert [(spec.name, spec.shape) for spec in model.outputs] == [
+    ("y", ("rows", 5)),
+    ("total", ("rows",)),
+]
 for outputs in model(x, bias), model(x, bias=bias), model(bias=bias, x=x), model.run((x, bias)):
     check(outputs, x, bias)
 assert ingot.compile(str(path), dims={"rows": 7}).inputs[0].shape == (7, 5)
@@ -83,7 +85,11 @@ for kind, words, call in [
     (ValueError, "größe 1.json: not an Ingot artifact", lambda: ingot.load(path)),
     (ValueError, "model.ingot: not a graph", lambda: ingot.compile("model.ingot")),
     (ValueError, "no size is named 'n'", lambda: ingot.compile(path, dims={"n": 1})),
-    (ValueError, "target must be one of cpu, cuda, cuda-sim", lambda: ingot.compile(path, target="tpu")),
+    (
+        ValueError,
+        "target must be one of cpu, cuda, cuda-sim",
+        lambda: ingot.compile(path, target="tpu"),
+    ),
     (ValueError, "threads must be from 1", lambda: ingot.compile(path, threads=0)),
     (TypeError, "'thread'", lambda: ingot.compile(path, thread=1)),
     (RuntimeError, "", lambda: ingot.compile(path, target="cuda")),

@@ -2,11 +2,10 @@
 
 # RUN: %torch_python %s %t
 
+import ingot
 import torch
 from command_line import enter_scratch_folder, graph, op, save_graph, tensor
 from expectations import raises
-
-import ingot
 
 enter_scratch_folder()
 

@@ -9,10 +9,9 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import ingot
 import numpy as np
 from command_line import enter_scratch_folder
-
-import ingot
 
 enter_scratch_folder()
 double = ingot.jit(lambda x: x * 2, threads=2)

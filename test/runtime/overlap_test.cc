@@ -17,7 +17,8 @@ class Overlap : public testing::Test {
  protected:
   TensorView at(size_t offset) { return {DType::kInt8, four, &arena[offset]}; }
 
-  std::string verdict(const std::vector<TensorView>& inputs, const std::vector<TensorView>& outputs) {
+  std::string verdict(const std::vector<TensorView>& inputs,
+                      const std::vector<TensorView>& outputs) {
     return check.check(inputs, outputs).message();
   }
 
@@ -30,9 +31,12 @@ class Overlap : public testing::Test {
 TEST_F(Overlap, IsForInputsThatAreOnlyRead) {
   EXPECT_EQ(verdict({at(0), at(1)}, {at(5), at(9)}), "");
   for (int again = 0; again < 2; ++again)
-    EXPECT_EQ(verdict({at(0), at(2)}, {at(5), at(9)}), "output 'y' is written, but overlaps input 'b'");
-  EXPECT_EQ(verdict({at(0), at(12)}, {at(5), at(9)}), "output 'z' is written, but overlaps input 'b'");
-  EXPECT_EQ(verdict({at(0), at(0)}, {at(5), at(8)}), "output 'y' is written, but overlaps output 'z'");
+    EXPECT_EQ(verdict({at(0), at(2)}, {at(5), at(9)}),
+              "output 'y' is written, but overlaps input 'b'");
+  EXPECT_EQ(verdict({at(0), at(12)}, {at(5), at(9)}),
+            "output 'z' is written, but overlaps input 'b'");
+  EXPECT_EQ(verdict({at(0), at(0)}, {at(5), at(8)}),
+            "output 'y' is written, but overlaps output 'z'");
 
   plan.outputs[1].updates = 1;
   OverlapCheck updating(plan);
@@ -42,7 +46,9 @@ TEST_F(Overlap, IsForInputsThatAreOnlyRead) {
 
 TEST_F(Overlap, IsNotFoundInTheColumnsOfAMatrix) {
   int64_t stride = 2;
-  auto column = [&](size_t offset) { return TensorView{DType::kInt8, four, &arena[offset], &stride}; };
+  auto column = [&](size_t offset) {
+    return TensorView{DType::kInt8, four, &arena[offset], &stride};
+  };
   EXPECT_EQ(verdict({at(0), at(0)}, {column(10), column(11)}), "");
   EXPECT_NE(verdict({at(0), at(0)}, {column(10), column(12)}), "");
   stride = 0;
@@ -57,8 +63,9 @@ TEST_F(Overlap, OfWrittenTensorsIsNeverMissed) {
   for (int trial = 0; trial < 5000; ++trial) {
     test::Layout y({3, 2}, random), z({2, 3}, random);
     z.first += static_cast<int64_t>(random() % 12);
-    if (!verdict({at(900), at(900)}, {y.view(DType::kInt16, arena.data()),
-                                      z.view(DType::kInt16, arena.data())}).empty()) {
+    if (!verdict({at(900), at(900)},
+                 {y.view(DType::kInt16, arena.data()), z.view(DType::kInt16, arena.data())})
+             .empty()) {
       continue;
     }
     ++accepted;

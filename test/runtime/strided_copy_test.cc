@@ -15,7 +15,8 @@ namespace {
 TEST(StridedCopy, MovesEachElementAndNothingElse) {
   std::mt19937 random(1);
   ThreadPool pool(3);
-  const std::vector<Shape> shapes = {{}, {1}, {5000}, {70, 131}, {3, 1, 17}, {2, 3, 5, 7}, {2, 67, 65}};
+  const std::vector<Shape> shapes = {{},         {1},          {5000},     {70, 131},
+                                     {3, 1, 17}, {2, 3, 5, 7}, {2, 67, 65}};
   for (size_t trial = 0; trial < 70; ++trial) {
     DType dtype = std::array{DType::kInt8, DType::kFloat16, DType::kFloat32, DType::kFloat64,
                              DType::kComplex128}[trial % 5];
@@ -24,7 +25,8 @@ TEST(StridedCopy, MovesEachElementAndNothingElse) {
     std::vector<uint8_t> arena(layout.span * bytes + 1);
     std::vector<uint8_t> expected;
     for (int64_t position : layout.positions()) {
-      for (int64_t i = 0; i < bytes; ++i) expected.push_back(arena[1 + position * bytes + i] = random());
+      for (int64_t i = 0; i < bytes; ++i)
+        expected.push_back(arena[1 + position * bytes + i] = random());
     }
 
     std::vector<uint8_t> packed(expected.size());

@@ -5,10 +5,10 @@
 #include "runtime/thread_pool.h"
 
 #include <gtest/gtest.h>
-#include "runtime/processors.h"
 #include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include "runtime/processors.h"
 
 #include <algorithm>
 #include <chrono>

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "ingot/options.h"
 #include "dialects/kernel/target.h"
+#include "ingot/options.h"
 #include "llvm/Support/Error.h"
 
 namespace ingot::measure {

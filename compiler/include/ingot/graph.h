@@ -3,7 +3,8 @@
  * \brief Builds a graph from primitives and composites, or loads one. See docs/cpp.md.
  *
  * A graph keeps its first mistake, and builds nothing after it. So no step needs a check:
- * `Graph::error` or `compile` gives the mistake. A graph and its tensors serve one thread at a time.
+ * `Graph::error` or `compile` gives the mistake. A graph and its tensors serve one thread at a
+ * time.
  */
 #pragma once
 

@@ -24,8 +24,9 @@ struct CountKernels : mlir::PassWrapper<CountKernels, mlir::OperationPass<>> {
 
   void runOnOperation() override {
     int kernels = 0;
-    getOperation()->walk(
-        [&](mlir::Operation* op) { kernels += op->getName().getStringRef() == "gk.kernel" ? 1 : 0; });
+    getOperation()->walk([&](mlir::Operation* op) {
+      kernels += op->getName().getStringRef() == "gk.kernel" ? 1 : 0;
+    });
     llvm::outs() << "kernels: " << kernels << "\n";
   }
 };

@@ -16,12 +16,21 @@ def type_or_none(dtype: Any) -> str | None:
 
 
 @implements(np.full)
-def full(trace: Trace, shape: Any, fill_value: Any, dtype: Any = None, order: str = "C", device: None = None) -> Traced:
+def full(
+    trace: Trace,
+    shape: Any,
+    fill_value: Any,
+    dtype: Any = None,
+    order: str = "C",
+    device: None = None,
+) -> Traced:
     filler = trace.lift(fill_value, type_or_none(dtype))
     return trace.wrap(_compiler.broadcast(filler.tensor, sizes_of(shape)))
 
 
-def filled(value: float, trace: Trace, shape: Any, dtype: Any = None, order: str = "C", device: None = None) -> Traced:
+def filled(
+    value: float, trace: Trace, shape: Any, dtype: Any = None, order: str = "C", device: None = None
+) -> Traced:
     return full(trace, shape, value, dtype)
 
 

@@ -21,7 +21,9 @@ class Output:
 
 def positional_names(function: Callable[..., Any], count: int) -> list[str]:
     parameters = inspect.signature(function).parameters.values()
-    named = itertools.takewhile(lambda parameter: parameter.kind < parameter.VAR_POSITIONAL, parameters)
+    named = itertools.takewhile(
+        lambda parameter: parameter.kind < parameter.VAR_POSITIONAL, parameters
+    )
     names = [parameter.name for parameter in named][:count]
     return names + [f"*args[{i}]" for i in range(count - len(names))]
 

@@ -35,7 +35,9 @@ def as_floats(a: Any, dtype: Any = None) -> Traced:
     return lift(x, "float64") if dtypes.is_integral(x.type) else x
 
 
-def total(how: str, a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Traced:
+def total(
+    how: str, a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False
+) -> Traced:
     return combine(how, accumulator(a, dtype), axis, keepdims)
 
 
@@ -53,22 +55,14 @@ def running(how: str, a: Any, axis: int | None = None, dtype: Any = None) -> Tra
     return x.trace.wrap(_compiler.scan(_compiler.Combine[how], x.tensor, along))
 
 
-RULES.update(
-    {
-        function: functools.partial(rule, how)
-        for rule, how, functions in [
-            (total, "sum", [np.sum]),
-            (total, "prod", [np.prod]),
-            (extreme, "max", [np.max, np.amax]),
-            (extreme, "min", [np.min, np.amin]),
-            (truth, "max", [np.any]),
-            (truth, "min", [np.all]),
-            (running, "sum", [np.cumsum]),
-            (running, "prod", [np.cumprod]),
-        ]
-        for function in functions
-    }
-)
+RULES[np.sum] = functools.partial(total, "sum")
+RULES[np.prod] = functools.partial(total, "prod")
+RULES[np.max] = RULES[np.amax] = functools.partial(extreme, "max")
+RULES[np.min] = RULES[np.amin] = functools.partial(extreme, "min")
+RULES[np.any] = functools.partial(truth, "max")
+RULES[np.all] = functools.partial(truth, "min")
+RULES[np.cumsum] = functools.partial(running, "sum")
+RULES[np.cumprod] = functools.partial(running, "prod")
 
 
 def count_of(x: Traced, axis: Any) -> Any:
@@ -87,7 +81,13 @@ def mean(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False)
 
 
 def spread(
-    root: bool, a: Any, axis: Any = None, dtype: Any = None, *, ddof: int = 0, keepdims: bool = False
+    root: bool,
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    *,
+    ddof: int = 0,
+    keepdims: bool = False,
 ) -> Traced:
     x = as_floats(a, dtype)
     wide = lift(x, dtypes.widened(x.type))

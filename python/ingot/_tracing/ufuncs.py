@@ -9,7 +9,16 @@ import numpy as np
 
 from ingot import _compiler
 from ingot._tracing import dtypes
-from ingot._tracing.values import RULES, Traced, apply, implements, kind_of, lift, promoted, trace_of
+from ingot._tracing.values import (
+    RULES,
+    Traced,
+    apply,
+    implements,
+    kind_of,
+    lift,
+    promoted,
+    trace_of,
+)
 
 Formula = Callable[..., Any]
 
@@ -49,7 +58,9 @@ def same(x: Traced) -> Traced:
 def where(condition: Any, x: Any, y: Any) -> Traced:
     trace = trace_of(condition, x, y)
     dtype = dtypes.common([kind_of(x), kind_of(y)])
-    return apply("Select", trace.lift(condition, "bool"), trace.lift(x, dtype), trace.lift(y, dtype))
+    return apply(
+        "Select", trace.lift(condition, "bool"), trace.lift(x, dtype), trace.lift(y, dtype)
+    )
 
 
 def rint(x: Traced) -> Traced:

@@ -229,7 +229,9 @@ class Extent(Scalar):
 
 def _define_operator(name: str, ufunc: np.ufunc) -> None:
     def of_scalars(self: Scalar, left: Any, right: Any) -> Any:
-        if all(isinstance(x, Scalar) or type(x) in (bool, int, float, complex) for x in (left, right)):
+        if all(
+            isinstance(x, Scalar) or type(x) in (bool, int, float, complex) for x in (left, right)
+        ):
             return self.combine(name, left, right)
         return ufunc(left, right)
 
