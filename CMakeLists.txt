@@ -2,8 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 
 option(INGOT_BUILD_COMPILER "Build more than the runtime, which needs no LLVM" ON)
 
-# The compilers that Ingot is tested with, unless others are asked for.
-if(INGOT_BUILD_COMPILER AND NOT DEFINED ENV{CXX} AND NOT CMAKE_CXX_COMPILER)
+# The compiler's sources need Clang, and pip sets CXX to whatever built Python.
+if(INGOT_BUILD_COMPILER AND NOT CMAKE_CXX_COMPILER)
   find_program(CMAKE_C_COMPILER clang-22 REQUIRED)
   find_program(CMAKE_CXX_COMPILER clang++-22 REQUIRED)
 endif()

@@ -27,13 +27,13 @@ endfunction()
 
 # Makes TARGET libNAME.so, with the headers under FOLDER/include, and only the symbols that the
 # exports.map beside it lists. It stays loaded, because its threads do.
-function(ingot_shared_library target name folder)
+function(ingot_shared_library target name folder soversion)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${folder}
                         LINK_DEPENDS ${exports})
   add_library(Ingot::${folder} ALIAS ${target})
   if(NOT SKBUILD)  # A wheel cannot hold links.
-    set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+    set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${soversion})
   endif()
   target_link_options(${target} PRIVATE LINKER:--version-script=${exports},--no-undefined,-z,nodelete)
   target_include_directories(${target} PUBLIC

@@ -1,10 +1,6 @@
 /*!
  * \file overlap.cc
  * \brief Refuses a call that would write one tensor over another.
- *
- * Kernels see a strided tensor only as a copy, made before they run and stored after. So one that
- * is only read may lie anywhere, and one that is written must only keep clear of other written
- * ones.
  */
 #include "runtime/overlap.h"
 
@@ -55,6 +51,7 @@ struct Lattice {
     if (begin + span() <= other.begin || other.begin + other.span() <= begin) return false;
     return std::ranges::none_of(steps, [&](auto step) {
       int64_t period = step.first;
+      if (period == 0) return false;
       int64_t shift = ((other.begin - begin) % period + period) % period;
       return repeatsEvery(period) && other.repeatsEvery(period) && span(period) <= shift &&
              shift + other.span(period) <= period;
@@ -81,7 +78,7 @@ OverlapCheck::OverlapCheck(const Plan& plan)
 
 Status OverlapCheck::check(std::span<const TensorView> inputs,
                            std::span<const TensorView> outputs) {
-  bool writesStrided = false;
+  bool hasStrided = false;
   for (size_t i = 0; i < stretches_.size(); ++i) {
     bool isInput = i < inputs.size();
     if (!isInput && !isWritten(i)) continue;
@@ -89,7 +86,7 @@ Status OverlapCheck::check(std::span<const TensorView> inputs,
     auto begin = reinterpret_cast<uintptr_t>(tensor.data);
     bool isDense = tensor.isDense();
     Stretch stretch = {begin, isDense ? begin + tensor.bytes() : begin};
-    writesStrided |= !isDense && isWritten(i);
+    hasStrided |= !isDense;
     hasPassed_ &= stretch == stretches_[i];
     stretches_[i] = stretch;
   }
@@ -97,7 +94,7 @@ Status OverlapCheck::check(std::span<const TensorView> inputs,
     if (Status status = checkStretches(); !status.ok()) return status;
     hasPassed_ = true;
   }
-  return writesStrided ? checkStrided(inputs, outputs) : Status();
+  return hasStrided ? checkStrided(inputs, outputs) : Status();
 }
 
 Status OverlapCheck::checkStretches() {
@@ -119,17 +116,21 @@ Status OverlapCheck::checkStretches() {
 
 Status OverlapCheck::checkStrided(std::span<const TensorView> inputs,
                                   std::span<const TensorView> outputs) const {
-  std::vector<std::pair<size_t, Lattice>> written;
+  std::vector<std::pair<size_t, Lattice>> lattices;
   for (size_t i = 0; i < stretches_.size(); ++i) {
     const TensorView& tensor = i < inputs.size() ? inputs[i] : outputs[i - inputs.size()];
-    if (!isWritten(i) || tensor.elements() == 0) continue;
-    Lattice lattice(tensor);
-    if (lattice.mayRepeat())
+    if ((i < inputs.size() || isWritten(i)) && tensor.elements() > 0)
+      lattices.emplace_back(i, Lattice(tensor));
+  }
+  for (const auto& [i, lattice] : lattices) {
+    if (stretches_[i].begin != stretches_[i].end) continue;
+    if (isWritten(i) && lattice.mayRepeat())
       return failure(describe(i), " is written, but its strides let elements share memory");
-    for (const auto& [earlier, other] : written) {
-      if (lattice.mayMeet(other)) return refuse(i, earlier);
+    for (const auto& [j, other] : lattices) {
+      if (i != j && (isWritten(i) || isWritten(j)) && lattice.mayMeet(other) &&
+          other.mayMeet(lattice))
+        return isWritten(i) ? refuse(i, j) : refuse(j, i);
     }
-    written.emplace_back(i, std::move(lattice));
   }
   return {};
 }

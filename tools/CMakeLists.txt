@@ -11,7 +11,8 @@ target_compile_definitions(ingot_command_line PRIVATE INGOT_VERSION="${PROJECT_V
 # libingot.so: the compiler's API, and the program that shares its LLVM in the wheel.
 add_library(ingot_shared SHARED $<TARGET_OBJECTS:ingot_api> $<TARGET_OBJECTS:ingot_command_line>)
 target_link_libraries(ingot_shared PRIVATE ingot_api ingot_command_line)
-ingot_shared_library(ingot_shared ingot compiler)
+# Its structs grow between releases, so each has a name of its own.
+ingot_shared_library(ingot_shared ingot compiler ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_features(ingot_shared INTERFACE cxx_std_20)
 
 add_executable(ingot ingot.cc)

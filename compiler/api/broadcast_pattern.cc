@@ -51,10 +51,25 @@ class Pattern {
     Expr aNow = substitute(a, call_);
     Expr bNow = substitute(b, call_);
     if (aNow == bNow) {
-      if (!replace(a, b)) replace(b, a);
+      if (!replace(a, b) && !replace(b, a)) meetNames(a, b);
     } else if (aNow == 1 || bNow == 1) {
       replace(aNow == 1 ? a : b, 1);
     }
+  }
+
+  /*! \brief Two formulas may differ in one name only, as the lengths of two slices do. */
+  void meetNames(const Expr& a, const Expr& b) {
+    auto firstName = [](const Expr& size) {
+      std::optional<std::string> name;
+      size.walk([&](const AtomData& atom) {
+        if (!name && atom.kind == AtomData::Kind::kSymbol) name = atom.name;
+      });
+      return name;
+    };
+    std::optional<std::string> x = firstName(a);
+    std::optional<std::string> y = firstName(b);
+    if (x && y && call_[*x] == call_[*y] && substitute(a, {{*x, Expr::symbol(*y)}}) == b)
+      replace(Expr::symbol(*x), Expr::symbol(*y));
   }
 
   bool replace(const Expr& size, const Expr& by) {

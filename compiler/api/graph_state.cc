@@ -13,6 +13,19 @@ namespace ingot::detail {
 namespace func = mlir::func;
 using mlir::Value;
 
+namespace {
+
+/*! \brief An op can double the formula of a size, and then a short graph would never compile. */
+void requireShortSizes(const expanders::Tensor& tensor) {
+  constexpr int64_t kMaxAtoms = 2048;
+  int64_t atoms = 0;
+  for (const gk::Expr& extent : tensor.shape()) extent.walk([&](const gk::AtomData&) { ++atoms; });
+  tensor.scope().require(atoms <= kMaxAtoms,
+                         "the formulas of its sizes are past the limit of {0} terms", kMaxAtoms);
+}
+
+}  // namespace
+
 Diagnostic diagnosticOf(llvm::Error error, std::string file) {
   Diagnostic diagnostic{.file = std::move(file)};
   llvm::handleAllErrors(
@@ -62,6 +75,7 @@ std::vector<Tensor> GraphState::buildAt(const std::string& node, Formula formula
   std::vector<Tensor> tensors;
   auto run = [&](expanders::Scope& scope) {
     expanders::Results results = formula({*this, scope});
+    llvm::for_each(results, requireShortSizes);
     if (scope.failed()) return;
     for (const expanders::Tensor& result : results)
       tensors.push_back(Access::tensorOf(*this, result.value()));

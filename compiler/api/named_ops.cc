@@ -40,12 +40,19 @@ const Tensor* firstTensor(llvm::ArrayRef<Operand> operands) {
   return nullptr;
 }
 
+expanders::Tensor constantLike(const expanders::Tensor& model, Number number) {
+  const double* real = std::get_if<double>(&number);
+  if (real && *real != std::trunc(*real) && gk::isInteger(model.element()))
+    return model.scope().fail("{0} is no integer, as it must be beside {1}",
+                              expanders::shortest(*real), model.str());
+  return model.scope().fill(number, model.element());
+}
+
 expanders::Tensor tensorOf(Step step, const Operand& operand, const Tensor& model) {
-  return std::visit(llvm::makeVisitor([&](const Tensor& tensor) { return step(tensor); },
-                                      [&](auto number) {
-                                        return step.scope.fill(number, step(model).element());
-                                      }),
-                    operand);
+  return std::visit(
+      llvm::makeVisitor([&](const Tensor& tensor) { return step(tensor); },
+                        [&](auto number) { return constantLike(step(model), number); }),
+      operand);
 }
 
 expanders::Tensor callPrimitive(Step step, ScalarOp kind, llvm::ArrayRef<Operand> operands) {
@@ -70,6 +77,8 @@ expanders::Results runUserFormula(const Composite& definition, const expanders::
         definition.formula(inputs, detail::readAttributes(use.options, definition.attributes));
   } catch (const std::exception& thrown) {  // It must not unwind through MLIR.
     return use.scope.fail("{0}", thrown.what());
+  } catch (...) {
+    return use.scope.fail("its formula threw an exception");
   }
   use.scope.require(outputs.size() == definition.outputs.size(),
                     "its formula gives {0} outputs, not {1}", outputs.size(),
@@ -83,20 +92,28 @@ std::vector<Tensor> callAll(std::string_view op, const std::vector<Operand>& ope
                             const Attributes& attributes) {
   const Tensor* model = firstTensor(operands);
   Graph graph = model ? model->graph() : Graph();
-  return Access::stateOf(graph).build(op, [&](Step step) -> expanders::Results {
-    if (!model) return step.scope.fail("needs a tensor among its operands");
-    if (std::optional<ScalarOp> kind = findPrimitive(op)) {
-      step.scope.require(attributes.empty(), "takes no attributes");
-      return callPrimitive(step, *kind, operands);
-    }
-    const expanders::Composite* composite = expanders::findComposite(op);
-    if (!composite) return step.scope.fail("no primitive or composite has this name");
-    auto inputs = llvm::map_to_vector(
-        operands, [&](const Operand& operand) { return tensorOf(step, operand, *model); });
-    // An expansion must consist of primitives.
-    auto* build = step.state.isFormula() ? expanders::expandByName : expanders::createComposite;
-    return build(op, {step.scope, inputs, detail::optionsOf(step.scope, *composite, attributes)});
-  });
+  const expanders::Composite* composite = expanders::findComposite(op);
+  std::vector<Tensor> results =
+      Access::stateOf(graph).build(op, [&](Step step) -> expanders::Results {
+        if (!model) return step.scope.fail("needs a tensor among its operands");
+        if (std::optional<ScalarOp> kind = findPrimitive(op)) {
+          step.scope.require(attributes.empty(), "takes no attributes");
+          return callPrimitive(step, *kind, operands);
+        }
+        if (!composite) return step.scope.fail("no primitive or composite has this name");
+        auto inputs = llvm::map_to_vector(
+            operands, [&](const Operand& operand) { return tensorOf(step, operand, *model); });
+        // An expansion must consist of primitives.
+        auto* build = step.state.isFormula() ? expanders::expandByName : expanders::createComposite;
+        return build(op,
+                     {step.scope, inputs, detail::optionsOf(step.scope, *composite, attributes)});
+      });
+  if (composite && !Access::valueOf(results.front())) {
+    size_t most = composite->outputs.size() +
+                  llvm::count_if(composite->inputs, std::mem_fn(&expanders::Input::updated));
+    results.resize(most, Tensor(results.front()));
+  }
+  return results;
 }
 
 Tensor call(std::string_view op, const std::vector<Operand>& operands,

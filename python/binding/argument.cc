@@ -52,17 +52,9 @@ nb::object exportCapsule(nb::handle object, const nb::object& stream) {
   return method("stream"_a = stream);
 }
 
-/*! \brief JAX says that its arrays are immutable only to the buffer protocol. */
-bool hasReadOnlyBuffer(nb::handle object) {
-  Py_buffer buffer;
-  if (PyObject_GetBuffer(object.ptr(), &buffer, PyBUF_STRIDES) != 0) {
-    PyErr_Clear();
-    return false;
-  }
-  bool isReadOnly = buffer.readonly != 0;
-  PyBuffer_Release(&buffer);
-  return isReadOnly;
-}
+/*! \brief JAX's capsules do not say so, but its arrays offer `x.at[i].set(v)` in place of writing.
+ */
+bool isImmutable(nb::handle object) { return nb::hasattr(object, "at"); }
 
 std::string nameOf(nb::dlpack::dtype given) {
   if (std::optional<ingot_dtype> dtype = findType(given)) return ingot_dtype_name(*dtype);
@@ -150,7 +142,7 @@ void Argument::readDlpack(nb::handle object, const Role& role, const Stream* str
   // A model for the CPU can learn the device from the capsule, and so saves a call into Python.
   bool isCuda = stream && deviceOf(object).first == nb::device::cuda::value;
   nb::object capsule = exportCapsule(object, isCuda ? nb::cast(stream->number()) : nb::none());
-  if (role.isWritten && (hasReadOnlyBuffer(object) || !nb::try_cast(capsule, imported_, false)))
+  if (role.isWritten && (isImmutable(object) || !nb::try_cast(capsule, imported_, false)))
     role.refuse(PyExc_ValueError, "is written, but is read-only");
   if (!role.isWritten) imported_ = nb::ndarray<>(nb::cast<nb::ndarray<nb::ro>>(capsule, false));
   if (imported_.dtype() != dlpackTypeOf(dtype_)) refuseType(role, nameOf(imported_.dtype()));

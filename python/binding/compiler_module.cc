@@ -10,6 +10,8 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
+#include <future>
+
 #include "compiler/api/broadcast_pattern.h"
 #include "ingot/compiler.h"
 #include "python/binding/errors.h"
@@ -48,6 +50,22 @@ auto unlocked(const Work& work) {
   return *std::move(result);
 }
 
+/*! \brief The first on this thread, and the others beside it. */
+std::vector<nb::bytes> compileAll(const std::vector<Graph>& graphs, const CompileOptions& options) {
+  std::vector<std::future<Result<Artifact>>> pending;
+  for (const Graph& graph : graphs) {
+    auto policy =
+        pending.empty() ? std::launch::deferred : std::launch::async | std::launch::deferred;
+    pending.push_back(std::async(policy, [&] { return compile(graph, options); }));
+  }
+  std::vector<nb::bytes> artifacts;
+  for (std::future<Result<Artifact>>& result : pending) {
+    Artifact artifact = unlocked([&] { return result.get(); });
+    artifacts.emplace_back(artifact.bytes().data(), artifact.bytes().size());
+  }
+  return artifacts;
+}
+
 void bindGraph(nb::module_& module) {
   nb::class_<Size>(module, "Size")
       .def(nb::init_implicit<int64_t>())
@@ -78,7 +96,7 @@ void bindGraph(nb::module_& module) {
       .def("output", [](Graph& graph, std::string_view name,
                         const Tensor& value) { graph.output(name, value); })
       .def("update", &Graph::update)
-      .def("narrow_broadcasts", detail::narrowBroadcasts)
+      .def("narrow_broadcasts", detail::narrowBroadcasts, nb::call_guard<nb::gil_scoped_release>())
       .def("check", [](const Graph& graph) {
         if (std::optional<Diagnostic> error = graph.error()) raise(PyExc_ValueError, error->str());
       });
@@ -121,10 +139,7 @@ void bindCompiler(nb::module_& module) {
       .value("html", Format::kHtml);
   nb::class_<CompileOptions>(module, "Options")
       .def(nb::init<Device, std::string, std::string, std::string, Fusion, bool, bool, int>());
-  module.def("compile", [](const Graph& graph, const CompileOptions& options) {
-    Artifact artifact = unlocked([&] { return compile(graph, options); });
-    return nb::bytes(artifact.bytes().data(), artifact.bytes().size());
-  });
+  module.def("compile", compileAll);
   module.def("explain", [](const Graph& graph, const CompileOptions& options, Format format) {
     return toText(unlocked([&] { return explain(graph, options, format); }));
   });

@@ -29,7 +29,7 @@ def compile(
     path: Path, *, dims: Mapping[str, int] | None = None, **options: Unpack[Keywords]
 ) -> _runtime.Model:
     """Compiles a graph file. `dims` fixes named sizes; the options are those of `ingot compile`."""
-    return Options(**options).compile(_read_graph(path, dims))
+    return Options(**options).compile(_read_graph(path, dims))[0]
 
 
 def explain(

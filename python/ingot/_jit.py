@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import functools
-import threading
 import types
+import weakref
 from collections.abc import Callable, Hashable
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, Unpack, overload
 
+from ingot._active import active
 from ingot._options import Format, Keywords, Options
 from ingot._runtime import Model, flat_key
-from ingot._trees import key_of
+from ingot._trees import key_of, objects_in
 
 if TYPE_CHECKING:
     from ingot._tracing.program import Program
@@ -30,7 +30,7 @@ class Function(Generic[P, R]):
         self._compiled: dict[Hashable, tuple[list[Model], Program]] = {}
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
-        if _tracing.depth:  # Called by another function, whose graph it joins.
+        if active.trace:  # Called by another function, whose graph it joins.
             return self._function(*args, **kwargs)
         leaves: Any = args
         key: Hashable = None if kwargs else flat_key(args)
@@ -42,7 +42,10 @@ class Function(Generic[P, R]):
         except TypeError as error:
             raise TypeError(f"an argument that is not an array is compiled in: {error}") from None
         if found is None:
-            found = self._compiled[key] = self._compile_all(args, kwargs)
+            program = self._trace(args, kwargs)
+            found = self._compiled[key] = self._options.compile(*program.take_graphs()), program
+            for static in objects_in(key):
+                weakref.finalize(static, self._compiled.pop, key, None)
         models, program = found
         if program.captured:
             leaves = [*leaves, *program.captured]
@@ -58,32 +61,16 @@ class Function(Generic[P, R]):
 
     def compile(self, /, *args: P.args, **kwargs: P.kwargs) -> Model:
         """A model to save. It serves the arguments of any size that broadcast as these do."""
-        return self._options.compile(self._trace(args, kwargs).take_graphs()[0])
+        return self._options.compile(self._trace(args, kwargs).take_graphs()[0])[0]
 
     def explain(self, /, *args: Any, format: Format = "text", **kwargs: Any) -> str:
         """The kernels for arguments like these, and why each boundary is there."""
         return self._options.explain(self._trace(args, kwargs).take_graphs()[0], format)
 
-    def _compile_all(self, args: Any, kwargs: Any) -> tuple[list[Model], Program]:
-        program = self._trace(args, kwargs)
-        with ThreadPoolExecutor() as pool:
-            return list(pool.map(self._options.compile, program.take_graphs())), program
-
     def _trace(self, args: Any, kwargs: Any) -> Program:
         from ingot._tracing.program import Program
 
-        _tracing.depth += 1
-        try:
-            return Program(self._function, args, kwargs)
-        finally:
-            _tracing.depth -= 1
-
-
-class _Tracing(threading.local):
-    depth = 0
-
-
-_tracing = _Tracing()
+        return Program(self._function, args, kwargs)
 
 
 @overload

@@ -56,11 +56,11 @@ class Options:
     tf32: bool = False
     cache: bool = True
 
-    def compile(self, graph: _compiler.Graph) -> _runtime.Model:
+    def compile(self, *graphs: _compiler.Graph) -> list[_runtime.Model]:
         from ingot import _compiler
 
-        artifact = _compiler.compile(graph, self._native())
-        return _runtime.load_bytes(artifact, thread_count(self.threads))
+        artifacts = _compiler.compile(graphs, self._native())
+        return [_runtime.load_bytes(artifact, thread_count(self.threads)) for artifact in artifacts]
 
     def explain(self, graph: _compiler.Graph, format: Format) -> str:
         from ingot import _compiler

@@ -1,5 +1,6 @@
 """Arguments and results, which may nest in tuples, lists and dicts."""
 
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -29,8 +30,17 @@ def key_of(value: Any, leaves: list[Any]) -> Any:
     if is_run_time(value):
         leaves.append(value)
         dtype, shape = describe(value)
-        return isinstance(value, np.generic), dtype, len(shape)
-    return kind, None, value
+        return kind, dtype, len(shape)
+    # The key must not keep an object alive, such as the `self` of a method.
+    is_weak = kind.__eq__ is object.__eq__ and kind.__weakrefoffset__
+    return kind, None, weakref.ref(value) if is_weak else value
+
+
+def objects_in(key: Any) -> list[Any]:
+    """Those that a key refers to weakly."""
+    if isinstance(key, tuple):
+        return [found for part in key for found in objects_in(part)]
+    return [key()] if isinstance(key, weakref.ref) else []
 
 
 def describe(leaf: Any) -> tuple[str, tuple[int, ...]]:

@@ -65,6 +65,7 @@ TEST(Composite, AFaultyFormulaIsADiagnostic) {
       {unary("Refuses", [](X x) { return x.graph().fail("not today"), x; }),
        "Refuses(0): not today"},
       {unary("Throws", [](X) -> Tensor { throw std::runtime_error("oh"); }), "Throws(0): oh"},
+      {unary("ThrowsAnything", [](X) -> Tensor { throw 1; }), "threw an exception"},
       {unary("Recurs", [](X x) { return call("Recurs", {x}); }), "nested past the limit"},
       {unary("Inputs", [](X x) { return x.graph().input("z", kF32, {}); }), "cannot add an input"},
       {{"Short", {"x"}, {"y", "z"}, {}, [](const Tensors& x, const Attributes&) { return x; }},

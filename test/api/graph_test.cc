@@ -98,6 +98,7 @@ TEST(Graph, KeepsItsFirstMistake) {
   EXPECT_EQ(graph.error()->cause, "cannot broadcast [2, 3] with [4]");
   EXPECT_EQ(mistakeOf(graph), "Add(1): cannot broadcast [2, 3] with [4]");
   EXPECT_EQ(bad.extent(1), 1);
+  EXPECT_EQ(callAll("LayerNorm", {bad, bad, bad}).size(), 3);
   EXPECT_EQ(doubled.shape(), Shape({2, 3}));
 }
 
@@ -114,6 +115,7 @@ TEST(Graph, NamesEachKindOfMistake) {
       {[](X x) { return concat({}, 0); }, "Concat(0): needs a tensor"},
       {[](X x) { return x + Graph().constant(1, kF32); }, "belongs to another graph"},
       {[](X x) { return x + cast(x, DType::kInt8); }, "needs operands of one type"},
+      {[](X x) { return cast(x, DType::kInt8) * 0.5; }, "0.5 is no integer"},
       {[](X x) { return cast(x, static_cast<DType>(99)); }, "no element type 99"},
       {[](X x) { return transpose(x, {0, 0}); }, "axis 0 is named twice"},
       {[](X x) { return slice(x, 1, 2, 2); }, "Slice(0): "},

@@ -5,6 +5,7 @@
 import json
 import math
 import os
+import weakref
 from collections import namedtuple
 
 import ingot
@@ -57,7 +58,61 @@ for _ in range(2):
     assert_same(result["total"], ((x + table) * 2).sum(-1) + y[:, 0], "nested", floor=30)
     assert result["both"].second == [result["total"], "text", None, 3]
     assert (result["both"].first == y).all() and not np.shares_memory(result["both"].first, y)
-    table += 1
+alive = weakref.ref(layer)
+del layer
+assert alive() is None and not Layer.apply._compiled
+
+# What the function finds elsewhere is compiled in whole, as it was.
+frozen = ingot.jit(lambda a: a * table + ops.ReLU(table * 2))
+before = frozen(x)
+table += 1
+assert_same(frozen(x), before, "captured", ulps=0)
+
+
+def reused_constant(a):
+    scale = np.ones(4, np.float32)
+    product = a * scale
+    scale *= 10
+    return product + scale
+
+
+def rank_zero(a, single):
+    total = alias = np.zeros_like(a, shape=())
+    alias += a.sum()
+    alias += np.float64(1.5)
+    old = single[()]
+    single += 1
+    return total, old
+
+
+def sizes_and_floats(a, small, rate):
+    n = small.shape[0]
+    return (
+        a * n**-1 + a * 2 ** -a.shape[0] + a * (a.shape[0] // (a.shape[1] - 6)),
+        a * ((rate > 0) + (rate > 1)) * ((rate > 0) & (rate < 9)) * ((rate > 0) * 0.5),
+        [(small < n).sum(), small == -1, np.clip(small, -1, n), small.clip(3, 300)],
+        [isinstance(rate, float), isinstance(a, np.ndarray), np.isscalar(a.sum()), np.isscalar(n)],
+    )
+
+
+def differences(result, i):
+    result += 1
+    picked = result[i, -i] + result[i]
+    for _ in range(12):
+        result = result[1:] - result[:-1]
+    return result, picked
+
+
+agrees(reused_constant, [x], floor=9)
+agrees(rank_zero, [x, np.array(2, np.float32)], floor=9)
+agrees(sizes_and_floats, [x, np.arange(260).astype(np.uint8), 2.0])
+agrees(
+    differences,
+    [np.arange(60).reshape(15, 4) ** 3, np.int64(1)],
+    [np.ones((3, 4), int), np.int64(2)],
+)
+decayed, rate, rows = ingot.jit(lambda a, r: (a * r, r * 0.5, a.shape[0]))(x, 3.0)
+assert (decayed.dtype, type(rate), rate, type(rows), rows) == (np.float32, float, 1.5, int, 3)
 
 
 def momentum(weight, velocity, gradient, rate):
@@ -143,6 +198,22 @@ def replace_item(items):
     return items[0]
 
 
+def write_row(a, i):
+    row = a[i]
+    row += 1
+
+
+def store(a, holder):
+    holder.state = [a + 1]
+    return a
+
+
+def growing_size(a):
+    for _ in range(40):
+        a = a[a.shape[0] // 3 : a.shape[0] - 2]
+    return a
+
+
 def narrow(a):
     a += 0.5
 
@@ -161,6 +232,14 @@ for kind, words, function, arguments in [
     (TypeError, "since been written", stale_view, [x]),
     (TypeError, "only to a whole array", write_part, [x]),
     (TypeError, "only to a whole array", write_view, [x]),
+    (TypeError, "only to a whole array", write_row, [x, np.int64(1)]),
+    (TypeError, "no value yet", lambda a: a * (a.shape[0] in {3, 4}), [x]),
+    (TypeError, "cannot store what it computes", store, [x, Layer()]),
+    (TypeError, "returns an array or writes to one", lambda a: None, [x]),
+    (TypeError, "MaskedArray", lambda a: a + np.ma.masked_less(y, 0), [x]),
+    (ValueError, "negative integer powers", lambda a: a**-1, [np.arange(3)]),
+    (ValueError, "past the limit", growing_size, [x]),
+    (ValueError, "overlaps", lambda a, b: np.add(a, b, out=a), [x, x[::-1]]),
     (TypeError, "cannot replace an item", replace_item, [[x]]),
     (TypeError, "cannot store the float64 of add in int64", narrow, [np.arange(3)]),
     (TypeError, "unhashable", lambda a, b: a, [x, {1}]),

@@ -30,6 +30,12 @@ class Foreign:
         self.__dlpack_device__ = array.__dlpack_device__
 
 
+class Immutable(Foreign):
+    """As JAX's are."""
+
+    at = None
+
+
 model = ingot.compile(path, target="cpu", threads=2)
 assert (model.name, model.target) == ("example", "cpu")
 assert model.inputs[0] == ingot.TensorSpec("x", "float32", ("rows", 5), None)
@@ -78,6 +84,7 @@ for kind, words, call in [
     (ValueError, "'y' is written, but overlaps input 'x'", lambda: model.run([x, bias], [x])),
     (ValueError, "is read-only", lambda: model.run([x, bias], [frozen])),
     (ValueError, "is read-only", lambda: model.run([x, bias], [Foreign(frozen)])),
+    (ValueError, "is read-only", lambda: model.run([x, bias], [Immutable(x.copy())])),
     (ValueError, "has no streams", lambda: model.run([x, bias], stream=0)),
     (MemoryError, "cannot allocate", lambda: model(np.broadcast_to(x[0], (2**40, 5)), bias)),
     (FileNotFoundError, "none.json", lambda: ingot.compile("none.json")),

@@ -78,6 +78,12 @@ if child == 0:
     os._exit(0 if compiles and (model(large)[0] == kept).all() else 1)
 assert os.waitpid(child, 0)[1] == 0
 
+late = """
+import atexit, ingot, numpy
+atexit.register(lambda: print(ingot.jit(lambda a, b: a + b)(numpy.ones(1), numpy.ones(2))))
+"""
+assert subprocess.check_output([sys.executable, "-c", late]) == b"[2. 2.]\n"
+
 # Running an artifact loads no compiler.
 model.save("double.ingot")
 script = """

@@ -175,7 +175,8 @@ Verdict tryHere(FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed) {
   Dice dice(seed);
   double telling = 0;
   for (const CompileOptions& options : targets) {
-    std::string target = nameOf(options.device) + (options.cpu.empty() ? "" : " " + options.cpu);
+    std::string target = nameOf(static_cast<runtime::DeviceKind>(options.device)) +
+                         (options.cpu.empty() ? "" : " " + options.cpu);
     if (options.fusion == Fusion::kNone) target += ", no fusion";
     llvm::Expected<runtime::Plan> plan = compile(graph, options);
     if (plan) plan->shareMicros = 0;  // Even the smallest launch is shared among threads.

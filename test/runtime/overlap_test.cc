@@ -51,6 +51,11 @@ TEST_F(Overlap, IsNotFoundInTheColumnsOfAMatrix) {
   };
   EXPECT_EQ(verdict({at(0), at(0)}, {column(10), column(11)}), "");
   EXPECT_NE(verdict({at(0), at(0)}, {column(10), column(12)}), "");
+  EXPECT_EQ(verdict({column(11), at(0)}, {column(10), at(20)}), "");
+  EXPECT_EQ(verdict({column(14), at(0)}, {at(10), at(20)}),
+            "output 'z' is written, but overlaps input 'a'");
+  EXPECT_EQ(verdict({at(0), at(16)}, {column(10), at(20)}),
+            "output 'y' is written, but overlaps input 'b'");
   stride = 0;
   EXPECT_EQ(verdict({column(0), at(0)}, {at(10), at(20)}), "");
   EXPECT_EQ(verdict({at(0), at(0)}, {column(10), at(20)}),

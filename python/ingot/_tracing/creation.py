@@ -8,7 +8,8 @@ import numpy as np
 
 from ingot import _compiler
 from ingot._tracing import dtypes
-from ingot._tracing.values import RULES, Trace, Traced, implements, lift, size_of, sizes_of
+from ingot._tracing.scalars import size_of, sizes_of
+from ingot._tracing.values import RULES, Trace, Traced, implements, lift
 
 
 def type_or_none(dtype: Any) -> str | None:
@@ -25,7 +26,7 @@ def full(
     device: None = None,
 ) -> Traced:
     filler = trace.lift(fill_value, type_or_none(dtype))
-    return trace.wrap(_compiler.broadcast(filler.tensor, sizes_of(shape)))
+    return trace.wrap(_compiler.broadcast(filler.tensor, sizes_of(shape))).as_array()
 
 
 def filled(
@@ -62,14 +63,16 @@ def arange(trace: Trace, start: Any, stop: Any = None, step: int = 1, dtype: Any
 
 @implements(np.copy)
 def copy(a: Any) -> Traced:
-    x = lift(a)
-    return x.trace.wrap(x.tensor)
+    return astype(a, lift(a).type)
 
 
 @implements(np.astype)
-def astype(x: Any, dtype: Any, *, copy: bool = True) -> Any:
-    converted = lift(x, dtypes.name_of(dtype))
-    return converted.copy() if copy else converted
+def astype(x: Any, dtype: Any, *, copy: bool = True) -> Traced:
+    original, converted = lift(x), lift(x, dtypes.name_of(dtype))
+    if not copy and converted is original:
+        return original
+    fresh = original.trace.wrap(converted.tensor)
+    return fresh if original.is_scalar else fresh.as_array()
 
 
 def triangle(keeps: np.ufunc, m: Any, k: Any = 0) -> Any:

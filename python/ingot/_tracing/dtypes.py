@@ -9,13 +9,8 @@ Kind = str | type
 """The name of an array's type, or the class of a Python number, which adapts to arrays."""
 
 FLOATS = ("float16", "bfloat16", "float32", "float64")
-KNOWN = (
-    "bool",
-    *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
-    *FLOATS,
-    "complex64",
-    "complex128",
-)
+SHORT_INTEGERS = ("int8", "int16", "int32", "uint8", "uint16", "uint32")
+KNOWN = ("bool", *SHORT_INTEGERS, "int64", "uint64", *FLOATS, "complex64", "complex128")
 
 
 def name_of(dtype: Any) -> str:

@@ -8,7 +8,8 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from ingot import _compiler
 from ingot._compiler import Size
-from ingot._tracing.values import Extent, Traced, implements, lift, size_of, trace_of
+from ingot._tracing.scalars import Extent, size_of
+from ingot._tracing.values import Symbolic, Traced, implements, lift, trace_of
 
 
 def from_the_front(position: Any, extent: Size) -> Size:
@@ -17,27 +18,46 @@ def from_the_front(position: Any, extent: Size) -> Size:
     return given + is_negative * extent
 
 
+def span(extent: Size, start: Any, stop: Any) -> tuple[Size, Size]:
+    """Where a forward slice starts, and its length.
+
+    The length names the extent once where it can. Then equal lengths are equal formulas, and those
+    of a slice of a slice do not grow.
+    """
+    if isinstance(start, Extent) or isinstance(stop, Extent) or (start < 0 and (stop or -1) >= 0):
+        first, last = (
+            extent if x is None else from_the_front(x, extent).max(0).min(extent)
+            for x in (start, stop)
+        )
+        return first, (last - first).max(0)
+    if start < 0:
+        length = extent.min(-start)
+        return extent - length, Size(0) if stop == 0 else (length + (stop or 0)).max(0)
+    end = extent if stop is None else extent + stop if stop < 0 else extent.min(stop)
+    return extent.min(start), (end - start).max(0)
+
+
 def sliced(x: Traced, axis: int, part: slice) -> Traced:
     step = 1 if part.step is None else operator.index(part.step)
     if step == 0:
         raise ValueError("slice step cannot be zero")
-    extent = x.tensor.shape[axis]
-    first, last = (Size(0), extent) if step > 0 else (Size(-1), extent - 1)
+    extent, tensor = x.tensor.shape[axis], x.tensor
+    if step < 0:
+        tensor = _compiler.slice(tensor, axis, extent - 1, extent, -1)
 
-    def bound(position: Any, default: Size) -> Size:
-        if position is None:
-            return default
-        if not isinstance(position, Extent):
+    def bound(position: Any) -> Any:
+        if position is not None and not isinstance(position, Extent):
             position = min(max(operator.index(position), -(2**60)), 2**60)
-        return from_the_front(position, extent).max(first).min(last)
+        return position if position is None or step > 0 else -1 - position
 
-    start = bound(part.start, first if step > 0 else last)
-    stop = bound(part.stop, last if step > 0 else first)
-    count = ((stop - start if step > 0 else start - stop) + (abs(step) - 1)).max(0) // abs(step)
-    return x.trace.wrap(_compiler.slice(x.tensor, axis, start, count, step), x)
+    start, length = span(extent, 0 if part.start is None else bound(part.start), bound(part.stop))
+    count = (length + (abs(step) - 1)) // abs(step)
+    return x.trace.wrap(_compiler.slice(tensor, axis, start, count, abs(step)), x)
 
 
 def picked(x: Traced, axis: int, position: Any) -> Any:
+    if isinstance(position, Symbolic) and not isinstance(position, Extent):
+        return x.trace.wrap(take(x, position, axis).tensor, x)
     start = from_the_front(position, x.tensor.shape[axis])
     return x.trace.wrap(_compiler.slice(x.tensor, axis, start, Size(1), 1), x).squeeze(axis)
 
@@ -57,7 +77,7 @@ def take(a: Any, indices: Any, axis: int | None = None) -> Traced:
 
 
 def is_position(item: Any) -> bool:
-    return isinstance(item, Extent | int | np.integer) and not isinstance(item, bool)
+    return isinstance(item, int | np.integer) and not isinstance(item, bool)
 
 
 def is_array(item: Any) -> bool:
@@ -83,7 +103,7 @@ def getitem(x: Traced, index: Any) -> Traced:
     if rest < 0 or sum(item is ... for item in items) > 1:
         raise IndexError(f"too many indices for an array of rank {x.ndim}")
 
-    if is_whole(index):
+    if is_whole(index) and (x.ndim or items):
         return x
     result = x.trace.wrap(x.tensor, x)
     axis = 0
@@ -100,7 +120,9 @@ def getitem(x: Traced, index: Any) -> Traced:
             result = picked(result, axis, item) if is_position(item) else take(result, item, axis)
         axis += 1 + result.ndim - rank
     # One element is a copy.
-    return result if result.ndim or any(item is ... for item in items) else lift(result.copy())
+    return (
+        result if result.ndim or any(item is ... for item in items) else x.trace.wrap(result.tensor)
+    )
 
 
 @implements(operator.setitem)

@@ -9,14 +9,22 @@ from typing import Any
 import numpy as np
 
 from ingot import _compiler
+from ingot._active import active
 from ingot._tracing import dtypes
-from ingot._tracing.values import Scalar, Symbolic, Trace, Traced
+from ingot._tracing.effects import call_without_effects
+from ingot._tracing.scalars import Scalar
+from ingot._tracing.values import Symbolic, Trace, Traced, require_plain
 from ingot._trees import describe, is_run_time, rebuild
 
 
 @dataclass(frozen=True)
 class Output:
     position: int
+    is_number: bool = False
+
+    def of(self, outputs: list[Any]) -> Any:
+        value = outputs[self.position]
+        return np.asarray(value).item() if self.is_number else value
 
 
 def positional_names(function: Callable[..., Any], count: int) -> list[str]:
@@ -38,19 +46,19 @@ class Program:
         names = positional_names(function, len(args))
         args = [rebuild(arg, self._add_input, name) for arg, name in zip(args, names, strict=True)]
         kwargs = {name: rebuild(arg, self._add_input, name) for name, arg in kwargs.items()}
-        containers = _leaves_of((args, kwargs))
-        result = function(*args, **kwargs)
-        if list(map(id, _leaves_of((args, kwargs)))) != list(map(id, containers)):
-            raise TypeError(
-                "ingot.jit cannot replace an item of a list or a dict that it is given: "
-                "write to the array, as in params[name][...] = value, or return the new one"
-            )
+        outer, active.trace = active.trace, self._trace
+        try:
+            result = call_without_effects(function, args, kwargs)
+        finally:
+            active.trace = outer
 
         for array, original in self._inputs:
             if array.tensor is not original:
                 self._trace.graph.update(original, array.tensor)
                 self._outputs[id(array)] = array, Output(len(self._outputs))
-        self._result = rebuild(result, self._add_output, "result")
+        self._result = rebuild(result, self._add_output, "return")
+        if not self._outputs:
+            raise TypeError("ingot.jit needs a function that returns an array or writes to one")
         self._trace.graph.check()
         self.captured = [array for array, _ in self._trace.captured.values()]
 
@@ -63,12 +71,13 @@ class Program:
 
     def present(self, outputs: list[Any]) -> Any:
         if type(self._result) is Output:
-            return outputs[self._result.position]
-        return rebuild(self._result, lambda x, _: outputs[x.position] if type(x) is Output else x)
+            return self._result.of(outputs)
+        return rebuild(self._result, lambda x, _: x.of(outputs) if type(x) is Output else x)
 
     def _add_input(self, value: Any, name: str) -> Any:
         if not is_run_time(value):
             return value
+        require_plain(value)
         dtype, shape = describe(value)
         if dtype not in dtypes.KNOWN:
             raise TypeError(f"ingot.jit does not support the type {dtype} of {name}")
@@ -92,10 +101,4 @@ class Program:
         if id(array) not in self._outputs:
             self._trace.graph.output(name, array.tensor)
             self._outputs[id(array)] = array, Output(len(self._outputs))
-        return self._outputs[id(array)][1]
-
-
-def _leaves_of(tree: Any) -> list[Any]:
-    leaves: list[Any] = []
-    rebuild(tree, lambda leaf, _: leaves.append(leaf))
-    return leaves
+        return Output(self._outputs[id(array)][1].position, isinstance(value, Scalar))

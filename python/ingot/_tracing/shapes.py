@@ -9,9 +9,9 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ingot import _compiler
 from ingot._compiler import Size
-from ingot._tracing.values import RULES, Traced, implements, lift, promoted, size_of, sizes_of
+from ingot._tracing.scalars import size_of, sizes_of
+from ingot._tracing.values import RULES, Traced, implements, lift, promoted
 
-RULES[np.shape] = lambda a: lift(a).shape
 RULES[np.ndim] = lambda a: lift(a).ndim
 RULES[np.size] = lambda a, axis=None: math.prod(a.shape) if axis is None else a.shape[axis]
 

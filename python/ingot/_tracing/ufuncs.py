@@ -60,7 +60,7 @@ def where(condition: Any, x: Any, y: Any) -> Traced:
     dtype = dtypes.common([kind_of(x), kind_of(y)])
     return apply(
         "Select", trace.lift(condition, "bool"), trace.lift(x, dtype), trace.lift(y, dtype)
-    )
+    ).as_array()
 
 
 def rint(x: Traced) -> Traced:
@@ -194,12 +194,19 @@ FORMULAS: dict[np.ufunc, Formula] = {
 }
 
 
+COMPARISONS = np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal
+
+
 def call_ufunc(ufunc: np.ufunc, *operands: Any, out: tuple[Any] | None = None) -> Traced:
     trace = trace_of(*operands, *(out or ()))
     kinds = [kind_of(operand) for operand in operands]
     if not any(isinstance(kind, str) for kind in kinds):
         kinds = [dtypes.name_of(kind) for kind in kinds]
+    if ufunc in COMPARISONS and int in kinds:  # They take an integer that the array cannot hold.
+        kinds = ["int64" if kind in dtypes.SHORT_INTEGERS else kind for kind in kinds]
     *types, result_type = dtypes.resolve(kinds, lambda given: ufunc.resolve_dtypes((*given, None)))
+    if ufunc is np.power and "int" in result_type and type(operands[1]) is int and operands[1] < 0:
+        raise ValueError("integers to negative integer powers are not allowed")
     result = FORMULAS[ufunc](*map(trace.lift, operands, types))
     fresh = trace.wrap(lift(result, result_type).tensor)
     if out is None:
@@ -218,8 +225,15 @@ RULES.update({ufunc: functools.partial(call_ufunc, ufunc) for ufunc in FORMULAS}
 
 @implements(np.clip)
 def clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
+    a = trace_of(a, a_min, a_max, min, max).lift(a)
     for bound, alias, limit in ((a_min, min, np.maximum), (a_max, max, np.minimum)):
         given = alias if bound is None else bound
+        if isinstance(given, int) and a.type in dtypes.SHORT_INTEGERS:
+            held = np.iinfo(a.type)  # A bound may be one that the array cannot hold.
+            inside = (
+                np.maximum(given, held.min) if limit is np.maximum else np.minimum(given, held.max)
+            )
+            given = a.trace.lift(inside, a.type)
         a = np.copy(a) if given is None else limit(a, given)
     return a
 

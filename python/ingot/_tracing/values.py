@@ -1,10 +1,11 @@
-"""The stand-ins for arrays and for Python's numbers, and the graph that they build."""
+"""The stand-ins for arrays, and the graph that they build."""
 
 from __future__ import annotations
 
+import hashlib
 import inspect
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
@@ -30,7 +31,7 @@ def implements(*functions: Any) -> Callable[[Rule], Rule]:
 class Trace:
     def __init__(self, name: str) -> None:
         self.graph = _compiler.Graph(name)
-        self.captured: dict[int, tuple[Any, Traced]] = {}
+        self.captured: dict[Hashable, tuple[Any, _compiler.Tensor]] = {}
 
     def wrap(self, tensor: _compiler.Tensor, base: Traced | None = None) -> Traced:
         self.graph.check()
@@ -38,11 +39,11 @@ class Trace:
 
     def lift(self, value: Any, dtype: str | None = None) -> Traced:
         """Any operand as a traced array, of its own type or the given one."""
-        if isinstance(value, Scalar):
+        if isinstance(value, Symbolic):
             value = value.array()
         elif isinstance(value, int | float | complex | np.generic):
             value = self._constant(value, dtype)
-        elif not isinstance(value, Traced):
+        else:
             value = self._capture(value)
         array: Traced = value
         if dtype is None or dtype == array.type:
@@ -63,21 +64,42 @@ class Trace:
         return self.wrap(self.graph.constant(+number, dtype, []))
 
     def _capture(self, value: Any) -> Traced:
-        """An array from outside the function becomes an input that every call passes."""
-        if id(value) not in self.captured:
-            array = np.asarray(value)
-            name = f"captured[{len(self.captured)}]"
-            tensor = self.graph.input(name, dtypes.name_of(array.dtype), sizes_of(array.shape))
-            key = id(value) if array is value else id(array)
-            self.captured[key] = array, self.wrap(tensor)
-            return self.captured[key][1]
-        return self.captured[id(value)][1]
+        """A copy of an array from outside the function becomes an input that every call passes."""
+        require_plain(value)
+        array = np.array(value, order="C")
+        dtype = dtypes.name_of(array.dtype)
+        key = dtype, array.shape, hashlib.blake2b(array.reshape(-1).view("uint8").data).digest()
+        if key not in self.captured:
+            sizes = list(map(Size, array.shape))
+            self.captured[key] = (
+                array,
+                self.graph.input(f"captured {len(self.captured)}", dtype, sizes),
+            )
+        return self.wrap(self.captured[key][1])
+
+
+def require_plain(array: Any) -> None:
+    if isinstance(array, np.matrix | np.ma.MaskedArray):
+        raise TypeError(f"ingot.jit does not support {type(array).__name__}")
 
 
 class Symbolic:
     """Whatever has no value until the compiled code runs."""
 
     trace: Trace
+    type: str
+
+    def array(self) -> Traced:
+        raise NotImplementedError
+
+    def kind(self) -> dtypes.Kind:
+        raise NotImplementedError
+
+    def stands_for(self) -> Any:
+        """The class of what it replaces, which `isinstance` takes it for too."""
+        raise NotImplementedError
+
+    __class__: Any = property(lambda self: self.stands_for())
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **kwargs: Any) -> Any:
         if method != "__call__":
@@ -96,7 +118,7 @@ class Symbolic:
             "numpy.zeros_like(x, shape=...), or give like=x to numpy.ones, full and arange"
         )
 
-    __bool__ = __index__ = __int__ = __float__ = __complex__ = __array__ = _refuse
+    __bool__ = __index__ = __int__ = __float__ = __complex__ = __hash__ = __array__ = _refuse
 
 
 def _dispatch(function: Any, args: Any, kwargs: Any) -> Any:
@@ -115,10 +137,27 @@ class Traced(Symbolic, np.lib.mixins.NDArrayOperatorsMixin):
     def __init__(self, trace: Trace, tensor: _compiler.Tensor, base: Traced | None = None) -> None:
         self.trace = trace
         self.type = tensor.dtype
-        self.is_scalar = not tensor.shape  # NumPy's scalars are replaced rather than written.
+        # NumPy's scalars are replaced rather than written, and most results of rank 0 are such.
+        self.is_scalar = not tensor.shape and base is None
         self._tensor = tensor
         self._base: Traced | None = base if base is None or base._base is None else base._base
         self._base_tensor = None if self._base is None else self._base._tensor
+
+    def array(self) -> Traced:
+        return self
+
+    def kind(self) -> dtypes.Kind:
+        return self.type
+
+    def stands_for(self) -> Any:
+        if not self.is_scalar:
+            return np.ndarray
+        return np.generic if self.type == "bfloat16" else np.dtype(self.type).type
+
+    def as_array(self) -> Traced:
+        """Marks a new value as an array even if its rank is 0."""
+        self.is_scalar = False
+        return self
 
     @property
     def tensor(self) -> _compiler.Tensor:
@@ -135,10 +174,6 @@ class Traced(Symbolic, np.lib.mixins.NDArrayOperatorsMixin):
     @property
     def dtype(self) -> Any:
         return self.type if self.type == "bfloat16" else np.dtype(self.type)
-
-    @property
-    def shape(self) -> tuple[Any, ...]:
-        return tuple(extent_of(self.trace, size) for size in self._tensor.shape)
 
     @property
     def ndim(self) -> int:
@@ -181,98 +216,13 @@ class Traced(Symbolic, np.lib.mixins.NDArrayOperatorsMixin):
 _RENAMED = {"T": "transpose", "mT": "matrix_transpose"}
 
 
-class Scalar(Symbolic):
-    """A Python number, which takes the type of the array beside it."""
-
-    def __init__(self, value: Traced) -> None:
-        self.trace = value.trace
-        self._value = value
-
-    def array(self) -> Traced:
-        return self._value
-
-    def combine(self, name: str, left: Any, right: Any) -> Any:
-        result = getattr(operator, name)(*(self.trace.lift(x) for x in (left, right)))
-        return result if result.type == "bool" else Scalar(result)
-
-    def __neg__(self) -> Any:
-        return self.combine("mul", self, -1)
-
-    def __abs__(self) -> Scalar:
-        return Scalar(abs(self.array()))
+def _replace_scalars_in_place(name: str) -> None:
+    write, compute = getattr(Traced, f"__i{name}__"), getattr(Traced, f"__{name}__")
+    setattr(Traced, f"__i{name}__", lambda x, y: (compute if x.is_scalar else write)(x, y))
 
 
-class Extent(Scalar):
-    """A size that each call takes from its arrays."""
-
-    def __init__(self, trace: Trace, size: Size) -> None:
-        self.trace = trace
-        self.size = size
-
-    def array(self) -> Traced:
-        return self.trace.wrap(self.trace.graph.value_of(self.size, "int64"))
-
-    def combine(self, name: str, left: Any, right: Any) -> Any:
-        if isinstance(left, Extent | int) and isinstance(right, Extent | int):
-            a, b = size_of(left), size_of(right)
-            if name in ("add", "sub", "mul"):
-                return extent_of(self.trace, getattr(operator, name)(a, b))
-            if name in ("floordiv", "mod") and (isinstance(right, Extent) or right > 0):
-                return extent_of(self.trace, a // b if name == "floordiv" else a - a // b * b)
-            if name in ("eq", "ne") and a == b:
-                return name == "eq"
-        return super().combine(name, left, right)
-
-    def __repr__(self) -> str:
-        return str(self.size)
-
-
-def _define_operator(name: str, ufunc: np.ufunc) -> None:
-    def of_scalars(self: Scalar, left: Any, right: Any) -> Any:
-        if all(
-            isinstance(x, Scalar) or type(x) in (bool, int, float, complex) for x in (left, right)
-        ):
-            return self.combine(name, left, right)
-        return ufunc(left, right)
-
-    def in_place(self: Traced, other: Any) -> Any:
-        return ufunc(self, other) if self.is_scalar else ufunc(self, other, out=(self,))
-
-    setattr(Scalar, f"__{name}__", lambda self, other: of_scalars(self, self, other))
-    if hasattr(Traced, f"__i{name}__"):
-        setattr(Scalar, f"__r{name}__", lambda self, other: of_scalars(self, other, self))
-        setattr(Traced, f"__i{name}__", in_place)
-
-
-for _name, _ufunc in {
-    "add": np.add,
-    "sub": np.subtract,
-    "mul": np.multiply,
-    "truediv": np.divide,
-    "floordiv": np.floor_divide,
-    "mod": np.remainder,
-    "pow": np.power,
-    "eq": np.equal,
-    "ne": np.not_equal,
-    "lt": np.less,
-    "le": np.less_equal,
-    "gt": np.greater,
-    "ge": np.greater_equal,
-}.items():
-    _define_operator(_name, _ufunc)
-
-
-def size_of(extent: Any) -> Size:
-    return extent.size if isinstance(extent, Extent) else Size(operator.index(extent))
-
-
-def sizes_of(shape: Any) -> list[Size]:
-    return [size_of(extent) for extent in (shape if isinstance(shape, Iterable) else [shape])]
-
-
-def extent_of(trace: Trace, size: Size) -> Any:
-    fixed = size.fixed()
-    return Extent(trace, size) if fixed is None else fixed
+for _name in "add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor":
+    _replace_scalars_in_place(_name)
 
 
 def trace_of(*operands: Any) -> Trace:
@@ -283,10 +233,8 @@ def trace_of(*operands: Any) -> Trace:
 
 
 def kind_of(operand: Any) -> dtypes.Kind:
-    if isinstance(operand, Scalar):
-        return {"int64": int, "float64": float, "complex128": complex}[operand.array().type]
-    if isinstance(operand, Traced):
-        return operand.type
+    if isinstance(operand, Symbolic):
+        return operand.kind()
     if type(operand) in (int, float, complex):
         return type(operand)
     return dtypes.name_of(np.asarray(operand).dtype)
