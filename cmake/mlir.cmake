@@ -29,14 +29,22 @@ target_include_directories(ingot_mlir SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${ML
 target_link_libraries(ingot_mlir INTERFACE MLIRIR MLIRPass MLIRFuncDialect MLIRTransforms
                       LLVMCore LLVMRemarks)
 
-# MLIR's core headers cost 8 s a file without this.
-add_library(ingot_pch OBJECT ${PROJECT_SOURCE_DIR}/cmake/pch.cc)
-target_link_libraries(ingot_pch PRIVATE ingot_mlir)
-target_precompile_headers(ingot_pch PRIVATE ${PROJECT_SOURCE_DIR}/cmake/pch.h)
+# MLIR's core headers cost 8 s a file without these. clang-tidy visits all of a precompiled header
+# for each file, so the emitters' large dialects stay out of the one that the rest use.
+foreach(target ingot_pch ingot_codegen_pch)
+  add_library(${target} OBJECT ${PROJECT_SOURCE_DIR}/cmake/pch.cc)
+  target_link_libraries(${target} PRIVATE ingot_mlir)
+  target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/pch.h)
+endforeach()
+target_precompile_headers(ingot_codegen_pch PRIVATE ${PROJECT_SOURCE_DIR}/cmake/codegen_pch.h)
 
 function(ingot_use_mlir target)
   target_link_libraries(${target} PUBLIC ingot_mlir)
-  target_precompile_headers(${target} REUSE_FROM ingot_pch)
+  if(CMAKE_CURRENT_SOURCE_DIR MATCHES "/(codegen/[a-z]+|test/math)$")
+    target_precompile_headers(${target} REUSE_FROM ingot_codegen_pch)
+  else()
+    target_precompile_headers(${target} REUSE_FROM ingot_pch)
+  endif()
 endfunction()
 
 # Runs mlir-tblgen on SOURCE once for each OUTPUT=FLAG pair, before anything in TARGET compiles.

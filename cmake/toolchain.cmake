@@ -12,9 +12,8 @@ endif()
 
 find_program(INGOT_CCACHE ccache)
 if(INGOT_CCACHE)
-  # ccache keeps precompiled headers only when they hold no time stamp. With a base folder,
-  # the build of a wheel finds the objects of the build beside it.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+  # ccache keeps precompiled headers only when they hold no time stamp.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env
       CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
       ${INGOT_CCACHE})
   add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")

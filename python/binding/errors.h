@@ -16,7 +16,7 @@ namespace nb = nanobind;
 
 /*! \brief A name or a path need not be UTF-8. */
 inline nb::str toText(std::string_view bytes) {
-  PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace");
+  PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), bytes.size(), "backslashreplace");
   if (!text) throw nb::python_error();
   return nb::steal<nb::str>(text);
 }

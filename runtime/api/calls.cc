@@ -14,7 +14,7 @@ using Views = std::span<const TensorView>;
 /*! \brief The caller's tensors, as the runtime takes them. The usual few need no allocation. */
 class Arguments {
  public:
-  Arguments() {}  // NOLINT(modernize-use-equals-default): the views start uninitialised.
+  Arguments() {}  // It leaves the views uninitialised.
 
   ingot_status read(const ingot_tensor* tensors, size_t count,
                     const std::vector<ingot_tensor_spec>& specs, const char* role) {

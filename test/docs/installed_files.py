@@ -37,7 +37,7 @@ def check_installed_files(prefix, venv, dist):
     names = zipfile.ZipFile(wheel).namelist()
     assert {"ingot/py.typed", "ingot/_runtime.pyi"} <= set(names)
     (site,) = venv.glob("lib/*/site-packages")
-    binaries = [name for name in names if name.endswith((".so", "/_program"))]
+    binaries = [name for name in names if ".so" in name or name.endswith("/_program")]
     assert len(binaries) == 5, binaries
     for name in binaries:
         check_binary(site / name)

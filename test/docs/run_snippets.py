@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from installed_files import check_installed_files
@@ -35,6 +36,7 @@ def run(command, folder, environment):
 def run_page(page, folder, environment):
     blocks = re.findall(r"^```(\w*)\n(.*?)^```", (CHECKOUT / page).read_text(), re.M | re.S)
     script = printed = ""
+    start = time.monotonic()
     for language, text in blocks:
         if language == "sh":
             # This is one of the tests that `make test` runs.
@@ -54,7 +56,7 @@ def run_page(page, folder, environment):
             assert language == "text", f"{page}: a block of '{language}' cannot be run"
             for line in text.splitlines():
                 assert f"\n{line}" in f"\n{printed}", f"{page}: {line!r} is not in\n{printed}"
-    print(f"{page}: {len(blocks)} blocks")
+    print(f"{page}: {len(blocks)} blocks in {time.monotonic() - start:.0f} s")
 
 
 def main(scratch):
