@@ -10,6 +10,7 @@ import os
 import re
 import shutil
 import statistics
+import struct
 import subprocess
 import sys
 import tempfile
@@ -35,12 +36,19 @@ class Kernel:
     registers: int
 
 
+def code_of(artifact: bytes) -> bytes:
+    """What the driver would be given. See docs/artifact.md."""
+    (count,) = struct.unpack_from("<Q", artifact, 24)
+    sections = struct.iter_unpack("<4s4xQQ", artifact[32 : 32 + 24 * count])
+    return next(artifact[start : start + size] for tag, start, size in sections if tag == b"CODE")
+
+
 def assemble(ingot: str, ptxas: str, gpu: str, graph: Path) -> list[Kernel] | None:
     """The graph's kernels, or None after saying why there are none."""
     with tempfile.TemporaryDirectory() as folder:
-        ptx = Path(folder, "graph.ptx")
+        artifact, ptx = Path(folder, "graph.ingot"), Path(folder, "graph.ptx")
         steps: list[list[str | Path]] = [
-            [ingot, "compile", graph, "--gpu", gpu, "--emit", "ptx", "-o", ptx],
+            [ingot, "compile", graph, "--gpu", gpu, "--no-cache", "-o", artifact],
             [ptxas, "--verbose", f"--gpu-name={gpu}", ptx, "-o", Path(folder, "graph.cubin")],
         ]
         for step in steps:
@@ -48,6 +56,7 @@ def assemble(ingot: str, ptxas: str, gpu: str, graph: Path) -> list[Kernel] | No
             if done.returncode != 0:
                 print(f"{graph}: {done.stderr.strip()}", file=sys.stderr)
                 return None
+            ptx.write_bytes(code_of(artifact.read_bytes()))
         kernels = [Kernel(graph, *map(int, found)) for found in USAGE.findall(done.stderr)]
         if len(kernels) != ptx.read_text().count(".entry "):
             print(f"{graph}: ptxas did not report on every kernel", file=sys.stderr)

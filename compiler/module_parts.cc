@@ -11,7 +11,8 @@ namespace {
 
 using namespace mlir;
 
-/*! \brief Each part sets up LLVM's back end anew, which takes about as long as 100 ops do. */
+/*! \brief Each part sets up LLVM's back end anew. On two cores, graphs of 500 to 1,000 ops took 31
+ * ms with this, 38 ms with twice this, and 39 ms in one part. */
 constexpr int64_t kPartOps = 250;
 constexpr int64_t kMaxParts = 64;
 

@@ -5,6 +5,7 @@
 #include "compiler/requests/exporter.h"
 
 #include "compiler/requests/legalize.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace ingot::requests {
