@@ -67,7 +67,7 @@ def main(scratch):
         "PATH": f"{venv}/bin:{os.environ['PATH']}",
         "PREFIX": str(prefix),
         "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
-        "INGOT_CACHE_DIR": str(scratch / "cache"),
+        "INGOT_CACHE_DIR": str(scratch / "compiled"),
         "PYTHONPATH": "",
     }
     for page in PAGES:
