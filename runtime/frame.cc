@@ -42,34 +42,35 @@ Status Frame::bindSizes(std::span<const TensorView> inputs) {
 
   isBound_ = false;
   if (Status bound = bindSymbols(plan_, inputs, symbols_); !bound.ok()) return bound;
-  Result<std::vector<int64_t>> sizes = evaluateSizes(plan_, symbols_);
-  if (!sizes.ok()) return sizes.status();
-  if (Status status = checkOutputShapes(*sizes); !status.ok()) return status;
-  sizes_ = std::move(*sizes);
+  if (Status status = evaluateSizes(plan_, symbols_, sizes_); !status.ok()) return status;
+  if (Status status = checkOutputShapes(); !status.ok()) return status;
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (Status status = checkTensor("input", plan_.inputs[i], inputs[i], sizes_); !status.ok()) {
       return status;
     }
   }
-  tasks_.clear();
-  if (plan_.device == DeviceKind::kCpu) {
-    for (const Launch& launch : plan_.launches) tasks_.emplace_back(plan_, launch, sizes_);
-  }
+  tasks_.resize(plan_.device == DeviceKind::kCpu ? plan_.launches.size() : 0);
+  for (size_t i = 0; i < tasks_.size(); ++i) tasks_[i].fill(plan_, plan_.launches[i], sizes_);
   isBound_ = true;
   return {};
 }
 
-Status Frame::checkOutputShapes(std::span<const int64_t> sizes) const {
+Status Frame::checkOutputShapes() {
+  auto measure = [&](const TensorSpec& spec) {
+    shape_.clear();
+    for (SizeId id : spec.shape) shape_.push_back(sizes_[id]);
+    return countBytes(spec.dtype, shape_);
+  };
   for (const TensorSpec& output : plan_.outputs) {
-    Result<int64_t> bytes = countBytes(output.dtype, shapeOf(output, sizes));
+    Result<int64_t> bytes = measure(output);
     if (!bytes.ok()) return failure("output '", output.name, "': ", bytes.message());
     if (output.updates < 0) continue;
     const TensorSpec& input = plan_.inputs[output.updates];
-    Result<int64_t> room = countBytes(input.dtype, shapeOf(input, sizes));
+    Result<int64_t> room = measure(input);
     if (!room.ok() || *bytes > *room) {
-      return failure("output '", output.name, "' of shape ", formatShape(shapeOf(output, sizes)),
+      return failure("output '", output.name, "' of shape ", formatShape(shapeOf(output, sizes_)),
                      " does not fit in input '", input.name, "' of shape ",
-                     formatShape(shapeOf(input, sizes)));
+                     formatShape(shapeOf(input, sizes_)));
     }
   }
   return {};

@@ -46,7 +46,7 @@ class Frame {
   const TaskTable& tasks(size_t launch) const { return tasks_[launch]; }
 
  private:
-  Status checkOutputShapes(std::span<const int64_t> sizes) const;
+  Status checkOutputShapes();
   Status checkOutput(const TensorSpec& spec, const TensorView& given,
                      std::span<const TensorView> inputs) const;
   Status growWorkspace();
@@ -60,6 +60,7 @@ class Frame {
   bool isBound_ = false;  //!< Whether the inputs that `sizes_` are for passed every check.
   std::vector<int64_t> symbols_;
   std::vector<int64_t> sizes_;
+  Shape shape_;  //!< Storage for `checkOutputShapes`.
   std::vector<TaskTable> tasks_;
   std::vector<Buffer> workspace_;
   std::vector<std::vector<void*>> tables_;

@@ -140,10 +140,17 @@ Status bindSymbols(const Plan& plan, std::span<const TensorView> inputs,
 }
 
 Result<std::vector<int64_t>> evaluateSizes(const Plan& plan, std::span<const int64_t> symbols) {
+  std::vector<int64_t> sizes;
+  if (Status status = evaluateSizes(plan, symbols, sizes); !status.ok()) return status;
+  return sizes;
+}
+
+Status evaluateSizes(const Plan& plan, std::span<const int64_t> symbols,
+                     std::vector<int64_t>& sizes) {
   if (symbols.size() != plan.symbols.size()) {
     return failure("got ", symbols.size(), " named sizes, expected ", plan.symbols.size());
   }
-  std::vector<int64_t> sizes;
+  sizes.clear();
   sizes.reserve(plan.sizeProgram.size());
   for (const SizeOp& op : plan.sizeProgram) {
     std::optional<int64_t> value = evaluate(op, symbols, sizes);
@@ -158,7 +165,7 @@ Result<std::vector<int64_t>> evaluateSizes(const Plan& plan, std::span<const int
     return failure(requirement.message, ": ", left, equality ? " differs from " : " exceeds ",
                    right, formatSymbols(plan, symbols));
   }
-  return sizes;
+  return {};
 }
 
 Shape shapeOf(const TensorSpec& spec, std::span<const int64_t> sizes) {

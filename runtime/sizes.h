@@ -22,6 +22,9 @@ Status bindSymbols(const Plan& plan, std::span<const TensorView> inputs,
 
 /*! \brief The value of every SizeId. Fails on overflow or on a requirement that is not met. */
 Result<std::vector<int64_t>> evaluateSizes(const Plan& plan, std::span<const int64_t> symbols);
+/*! \brief The same, in storage that is used again. */
+Status evaluateSizes(const Plan& plan, std::span<const int64_t> symbols,
+                     std::vector<int64_t>& sizes);
 
 Shape shapeOf(const TensorSpec& spec, std::span<const int64_t> sizes);
 

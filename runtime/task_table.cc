@@ -18,6 +18,11 @@ constexpr double kMemberMicros = 0.01;
 
 }  // namespace
 
+void PhaseTasks::clear() {
+  parts_.clear();
+  cuts_.clear();
+}
+
 void PhaseTasks::add(Part part) {
   if (part.end <= 0) return;
   part.begin = parts_.empty() ? 0 : parts_.back().end;
@@ -66,7 +71,10 @@ const PhaseTasks::Part* PhaseTasks::partOf(int64_t task) const {
   return std::to_address(std::ranges::upper_bound(parts_, task, {}, &Part::end));
 }
 
-TaskTable::TaskTable(const Plan& plan, const Launch& launch, std::span<const int64_t> values) {
+void TaskTable::fill(const Plan& plan, const Launch& launch, std::span<const int64_t> values) {
+  for (PhaseTasks& phase : phases) phase.clear();
+  sizes.clear();
+  scratchBytes = 0;
   for (const Member& member : launch.members) {
     phases.resize(std::max(phases.size(), member.phases.size()));
     for (size_t i = 0; i < member.phases.size(); ++i) {

@@ -25,6 +25,7 @@ class PhaseTasks {
     double micros = 0;
   };
 
+  void clear();
   /*! \brief Adds a part whose own tasks are [0, part.end). */
   void add(Part part);
   /*! \brief Cuts the tasks into slices of equal cost; into one, if sharing would not pay.
@@ -54,7 +55,13 @@ class PhaseTasks {
 };
 
 struct TaskTable {
-  TaskTable(const Plan& plan, const Launch& launch, std::span<const int64_t> values);
+  TaskTable(const Plan& plan, const Launch& launch, std::span<const int64_t> values) {
+    fill(plan, launch, values);
+  }
+  TaskTable() = default;
+
+  /*! \brief For other sizes of the same launch, in the storage that it has. */
+  void fill(const Plan& plan, const Launch& launch, std::span<const int64_t> values);
 
   std::vector<PhaseTasks> phases;
   std::vector<int64_t> sizes;  //!< The values of each member's `Member::sizes`.

@@ -53,7 +53,8 @@ class Function(Generic[P, R]):
             outputs = models[0](*leaves)
         except ValueError:  # Raised before anything is written.
             outputs = None
-        result: R = program.present(outputs or models[-1](*leaves))
+        outputs = outputs or models[-1](*leaves)
+        result: R = outputs[-1] if program.returns_last_output else program.present(outputs)
         return result
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:

@@ -59,6 +59,9 @@ class Program:
         self._result = rebuild(result, self._add_output, "return")
         if not self._outputs:
             raise TypeError("ingot.jit needs a function that returns an array or writes to one")
+        self.returns_last_output = type(self._result) is Output and self._result == Output(
+            len(self._outputs) - 1
+        )
         self._trace.graph.check()
         self.captured = [array for array, _ in self._trace.captured.values()]
 
@@ -70,8 +73,6 @@ class Program:
         return [graph] if narrow is None else [narrow, graph]
 
     def present(self, outputs: list[Any]) -> Any:
-        if type(self._result) is Output:
-            return self._result.of(outputs)
         return rebuild(self._result, lambda x, _: x.of(outputs) if type(x) is Output else x)
 
     def _add_input(self, value: Any, name: str) -> Any:
