@@ -96,7 +96,8 @@ TEST_F(Cache, WritersThatAreKilledLeaveOnlyWholeEntries) {
   for (int round = 0; round < 20; ++round) {
     std::array<pid_t, 3> children;
     for (pid_t& child : children) {
-      if ((child = fork()) != 0) continue;
+      child = fork();
+      if (child != 0) continue;
       for (uint8_t id = getpid();; ++id) {
         add(id % 12);
         has(id * 5 % 12);
