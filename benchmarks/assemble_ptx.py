@@ -43,21 +43,27 @@ def code_of(artifact: bytes) -> bytes:
     return next(artifact[start : start + size] for tag, start, size in sections if tag == b"CODE")
 
 
+def run(graph: Path, *command: str | Path) -> str | None:
+    """What a step wrote to stderr, or None after printing that as the graph's failure."""
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode == 0:
+        return done.stderr
+    print(f"{graph}: {done.stderr.strip()}", file=sys.stderr)
+    return None
+
+
 def assemble(ingot: str, ptxas: str, gpu: str, graph: Path) -> list[Kernel] | None:
     """The graph's kernels, or None after saying why there are none."""
     with tempfile.TemporaryDirectory() as folder:
         artifact, ptx = Path(folder, "graph.ingot"), Path(folder, "graph.ptx")
-        steps: list[list[str | Path]] = [
-            [ingot, "compile", graph, "--gpu", gpu, "--no-cache", "-o", artifact],
-            [ptxas, "--verbose", f"--gpu-name={gpu}", ptx, "-o", Path(folder, "graph.cubin")],
-        ]
-        for step in steps:
-            done = subprocess.run(step, capture_output=True, text=True)
-            if done.returncode != 0:
-                print(f"{graph}: {done.stderr.strip()}", file=sys.stderr)
-                return None
-            ptx.write_bytes(code_of(artifact.read_bytes()))
-        kernels = [Kernel(graph, *map(int, found)) for found in USAGE.findall(done.stderr)]
+        if run(graph, ingot, "compile", graph, "--gpu", gpu, "--no-cache", "-o", artifact) is None:
+            return None
+        ptx.write_bytes(code_of(artifact.read_bytes()))
+        cubin = Path(folder, "graph.cubin")
+        usage = run(graph, ptxas, "--verbose", f"--gpu-name={gpu}", ptx, "-o", cubin)
+        if usage is None:
+            return None
+        kernels = [Kernel(graph, *map(int, found)) for found in USAGE.findall(usage)]
         if len(kernels) != ptx.read_text().count(".entry "):
             print(f"{graph}: ptxas did not report on every kernel", file=sys.stderr)
             return None

@@ -4,7 +4,10 @@
  */
 #include "codegen/common/lowering.h"
 
+#include <mutex>
+
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Target/TargetMachine.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -50,6 +53,15 @@ std::unique_ptr<llvm::Module> lowerToLlvm(ModuleOp module, llvm::LLVMContext& co
   config.foldingMode = DialectConversionFoldingMode::Never;
   if (failed(applyFullConversion(module, target, std::move(patterns), config))) return nullptr;
   return translateModuleToLLVMIR(module, context, "ingot", /*disableVerification=*/true);
+}
+
+const llvm::Target& backEndFor(const llvm::Triple& triple, void (*initialize)()) {
+  // LLVM keeps all back ends in one list, which has no lock of its own.
+  static std::mutex mutex;
+  std::scoped_lock lock(mutex);
+  std::string error;
+  if (!llvm::TargetRegistry::lookupTarget(triple, error)) initialize();
+  return *llvm::TargetRegistry::lookupTarget(triple, error);
 }
 
 std::string emitFile(llvm::TargetMachine& machine, llvm::Module& module, bool assembly) {

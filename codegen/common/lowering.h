@@ -8,6 +8,7 @@
 #include "mlir/IR/BuiltinOps.h"
 
 namespace llvm {
+class Target;
 class TargetMachine;
 }  // namespace llvm
 
@@ -27,6 +28,9 @@ using AddPatterns =
 /*! \brief Rewrites `module` in the `llvm` dialect and translates it; null after a diagnostic. */
 std::unique_ptr<llvm::Module> lowerToLlvm(mlir::ModuleOp module, llvm::LLVMContext& context,
                                           AddPatterns addPatterns = nullptr);
+
+/*! \brief LLVM's back end for a triple, which `initialize` adds when it is first wanted. */
+const llvm::Target& backEndFor(const llvm::Triple& triple, void (*initialize)());
 
 /*! \brief The bytes of an object file, or assembly. */
 std::string emitFile(llvm::TargetMachine& machine, llvm::Module& module, bool assembly);

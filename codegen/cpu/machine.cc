@@ -6,8 +6,6 @@
 
 #include <unistd.h>
 
-#include <mutex>
-
 #include "codegen/common/lowering.h"
 #include "codegen/cpu/aarch64.h"
 #include "codegen/cpu/full_masks.h"
@@ -34,24 +32,18 @@ constexpr std::array<StringLiteral, 4> kAvx512 = {"avx512f", "avx512bw", "avx512
 // Code uses no other extension, so that the runtime can check for each one that it does use.
 constexpr std::array<StringLiteral, 2> kOptional = {"avx512cd", "avx512vbmi"};
 
-/*! \brief LLVM's list of back ends has no lock of its own. Each is added when first wanted. */
-const Target& backEndFor(const Triple& triple) {
-  static std::mutex mutex;
-  std::scoped_lock lock(mutex);
-  std::string error;
-  if (const Target* known = TargetRegistry::lookupTarget(triple, error)) return *known;
-  if (triple.isAArch64()) {
-    LLVMInitializeAArch64TargetInfo();
-    LLVMInitializeAArch64Target();
-    LLVMInitializeAArch64TargetMC();
-    LLVMInitializeAArch64AsmPrinter();
-  } else {
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
-  }
-  return *TargetRegistry::lookupTarget(triple, error);
+void initializeX86() {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+}
+
+void initializeAArch64() {
+  LLVMInitializeAArch64TargetInfo();
+  LLVMInitializeAArch64Target();
+  LLVMInitializeAArch64TargetMC();
+  LLVMInitializeAArch64AsmPrinter();
 }
 
 /*!
@@ -147,7 +139,8 @@ Machine::Machine(const gk::Target& target, bool hasty) {
   Triple triple(target.isAArch64 ? "aarch64-unknown-linux-gnu" : "x86_64-unknown-linux-gnu");
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Strict;
-  machine_.reset(backEndFor(triple).createTargetMachine(
+  const Target& backEnd = backEndFor(triple, target.isAArch64 ? initializeAArch64 : initializeX86);
+  machine_.reset(backEnd.createTargetMachine(
       triple, target.isAArch64 ? "generic" : "x86-64", "+" + join(target.features, ",+"), options,
       Reloc::PIC_, CodeModel::Small, hasty ? CodeGenOptLevel::None : CodeGenOptLevel::Default));
 }

@@ -81,12 +81,7 @@ int64_t Array::bytes() const {
 }
 
 void Array::finish() const {
-  ingot_status status = INGOT_OK;
-  {
-    nb::gil_scoped_release unlocked;
-    status = ingot_stream_wait(stream.model.get(), stream.handle);
-  }
-  check(status);
+  checkUnlocked([&] { return ingot_stream_wait(stream.model.get(), stream.handle); });
 }
 
 void bindArray(nb::module_& module) {

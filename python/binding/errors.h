@@ -36,4 +36,13 @@ inline void check(ingot_status status) {
         ingot_error_message());
 }
 
+/*! \brief Makes a call of the C API without the GIL, and raises its failure. */
+template <typename Call>
+void checkUnlocked(const Call& call) {
+  check([&] {
+    nb::gil_scoped_release unlocked;
+    return call();
+  }());
+}
+
 }  // namespace ingot::python

@@ -124,14 +124,11 @@ nb::list Model::run(Objects inputs, Objects outputs, std::optional<uintptr_t> st
 
   const ingot_tensor* in = tensors.data();
   const ingot_tensor* out = in + inputCount_;
-  ingot_status status = INGOT_OK;
-  {
-    nb::gil_scoped_release unlocked;
-    status = staysOnDevice
-                 ? ingot_stream_run(handle(), stream.handle, in, inputCount_, out, outputCount)
-                 : ingot_model_run(handle(), in, inputCount_, out, outputCount);
-  }
-  check(status);
+  checkUnlocked([&] {
+    return staysOnDevice
+               ? ingot_stream_run(handle(), stream.handle, in, inputCount_, out, outputCount)
+               : ingot_model_run(handle(), in, inputCount_, out, outputCount);
+  });
   return results;
 }
 

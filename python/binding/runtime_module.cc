@@ -25,12 +25,7 @@ Model load(int threads, const Load& how) {
   ingot_options options = INGOT_OPTIONS_INIT;
   options.threads = threads;
   ingot_model* model = nullptr;
-  ingot_status status = INGOT_OK;
-  {
-    nb::gil_scoped_release unlocked;
-    status = how(&options, &model);
-  }
-  check(status);
+  checkUnlocked([&] { return how(&options, &model); });
   return Model(model);
 }
 

@@ -12,10 +12,6 @@ from ingot._tracing.scalars import size_of, sizes_of
 from ingot._tracing.values import RULES, Trace, Traced, implements, lift
 
 
-def type_or_none(dtype: Any) -> str | None:
-    return None if dtype is None else dtypes.name_of(dtype)
-
-
 @implements(np.full)
 def full(
     trace: Trace,
@@ -25,7 +21,7 @@ def full(
     order: str = "C",
     device: None = None,
 ) -> Traced:
-    filler = trace.lift(fill_value, type_or_none(dtype))
+    filler = trace.lift(fill_value, dtypes.name_or_none(dtype))
     return trace.wrap(_compiler.broadcast(filler.tensor, sizes_of(shape))).as_array()
 
 
@@ -39,7 +35,10 @@ def filled(
 def full_like(a: Any, fill_value: Any, dtype: Any = None, *, shape: Any = None) -> Traced:
     x = lift(a)
     return full(
-        x.trace, x.shape if shape is None else shape, fill_value, type_or_none(dtype) or x.type
+        x.trace,
+        x.shape if shape is None else shape,
+        fill_value,
+        dtypes.name_or_none(dtype) or x.type,
     )
 
 
@@ -58,7 +57,7 @@ def arange(trace: Trace, start: Any, stop: Any = None, step: int = 1, dtype: Any
         raise ZeroDivisionError("the step of arange is zero")
     span = (size_of(stop) - size_of(start)) * (1 if step > 0 else -1)
     count = (span + (abs(step) - 1)).max(0) // abs(step)
-    return lift(trace.wrap(trace.graph.iota(count)) * step + start, type_or_none(dtype))
+    return lift(trace.wrap(trace.graph.iota(count)) * step + start, dtypes.name_or_none(dtype))
 
 
 @implements(np.copy)

@@ -20,6 +20,10 @@ def name_of(dtype: Any) -> str:
     return name
 
 
+def name_or_none(dtype: Any) -> str | None:
+    return None if dtype is None else name_of(dtype)
+
+
 def is_integral(name: str) -> bool:
     return name == "bool" or "int" in name
 

@@ -27,11 +27,11 @@ def accumulator(a: Any, dtype: Any) -> Traced:
     x = lift(a)
     if dtype is None and dtypes.is_integral(x.type):
         dtype = "uint64" if x.type.startswith("uint") else "int64"
-    return lift(x, None if dtype is None else dtypes.name_of(dtype))
+    return lift(x, dtypes.name_or_none(dtype))
 
 
 def as_floats(a: Any, dtype: Any = None) -> Traced:
-    x = lift(a, None if dtype is None else dtypes.name_of(dtype))
+    x = lift(a, dtypes.name_or_none(dtype))
     return lift(x, "float64") if dtypes.is_integral(x.type) else x
 
 
@@ -77,7 +77,7 @@ def squares(x: Traced) -> Any:
 def mean(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Traced:
     x = as_floats(a, dtype)
     summed = combine("sum", lift(x, dtypes.widened(x.type)), axis, keepdims)
-    return lift(summed / count_of(x, axis), x.type if dtype is None else dtypes.name_of(dtype))
+    return lift(summed / count_of(x, axis), dtypes.name_or_none(dtype) or x.type)
 
 
 def spread(
