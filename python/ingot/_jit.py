@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, Unpack, over
 from ingot._active import active
 from ingot._options import Format, Keywords, Options
 from ingot._runtime import Model, flat_key
-from ingot._trees import key_of, objects_in
+from ingot._trees import key_of, objects_in, shape_of
 
 if TYPE_CHECKING:
     from ingot._tracing.program import Program
@@ -23,10 +23,11 @@ R = TypeVar("R")
 class Function(Generic[P, R]):
     """What `ingot.jit` makes of a function."""
 
-    def __init__(self, function: Callable[P, R], options: Options) -> None:
+    def __init__(self, function: Callable[P, R], options: Options, dynamic: bool) -> None:
         functools.update_wrapper(self, function)
         self._function = function
         self._options = options
+        self._dynamic = dynamic
         self._compiled: dict[Hashable, tuple[list[Model], Program]] = {}
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
@@ -37,6 +38,8 @@ class Function(Generic[P, R]):
         if key is None:
             leaves = []
             key = key_of((args, kwargs), leaves)
+        if not self._dynamic:
+            key = key, *map(shape_of, leaves)
         try:
             found = self._compiled.get(key)
         except TypeError as error:
@@ -71,14 +74,23 @@ class Function(Generic[P, R]):
     def _trace(self, args: Any, kwargs: Any) -> Program:
         from ingot._tracing.program import Program
 
-        return Program(self._function, args, kwargs)
+        return Program(self._function, args, kwargs, self._dynamic)
 
 
 @overload
-def jit(function: Callable[P, R], /, **options: Unpack[Keywords]) -> Function[P, R]: ...
+def jit(
+    function: Callable[P, R], /, *, dynamic: bool = True, **options: Unpack[Keywords]
+) -> Function[P, R]: ...
 @overload
-def jit(**options: Unpack[Keywords]) -> Callable[[Callable[P, R]], Function[P, R]]: ...
-def jit(function: Callable[P, R] | None = None, /, **options: Unpack[Keywords]) -> Any:
-    """Compiles a function of NumPy arrays, once for each rank and type and for every size."""
-    wrap = functools.partial(Function, options=Options(**options))
+def jit(
+    *, dynamic: bool = True, **options: Unpack[Keywords]
+) -> Callable[[Callable[P, R]], Function[P, R]]: ...
+def jit(
+    function: Callable[P, R] | None = None, /, *, dynamic: bool = True, **options: Unpack[Keywords]
+) -> Any:
+    """Compiles a function of NumPy arrays, once for each rank and type.
+
+    That serves every size. With `dynamic=False`, each shape gets code of its own.
+    """
+    wrap = functools.partial(Function, options=Options(**options), dynamic=dynamic)
     return wrap if function is None else wrap(function)

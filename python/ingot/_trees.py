@@ -50,6 +50,10 @@ def describe(leaf: Any) -> tuple[str, tuple[int, ...]]:
     return ("float64", ()) if isinstance(leaf, float) else _runtime.describe(leaf)
 
 
+def shape_of(leaf: Any) -> tuple[int, ...]:
+    return leaf.shape if type(leaf) is np.ndarray else describe(leaf)[1]
+
+
 def rebuild(value: Any, replace: Callable[[Any, str], Any], path: str = "") -> Any:
     """The same containers around `replace(leaf, path)`, called in the order of `key_of`."""
     if isinstance(value, tuple | list):

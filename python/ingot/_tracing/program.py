@@ -37,7 +37,8 @@ def positional_names(function: Callable[..., Any], count: int) -> list[str]:
 
 
 class Program:
-    def __init__(self, function: Callable[..., Any], args: Any, kwargs: Any) -> None:
+    def __init__(self, function: Callable[..., Any], args: Any, kwargs: Any, dynamic: bool) -> None:
+        self._dynamic = dynamic
         self._trace = Trace(getattr(function, "__name__", "graph"))
         self._sizes: dict[str, int] = {}
         self._inputs: list[tuple[Traced, _compiler.Tensor]] = []
@@ -68,7 +69,7 @@ class Program:
     def take_graphs(self) -> list[_compiler.Graph]:
         """The graph for calls that broadcast as this one, if that is another, and that for all."""
         graph = self._trace.graph
-        narrow = graph.narrow_broadcasts(self._sizes)
+        narrow = graph.narrow_broadcasts(self._sizes) if self._dynamic else None
         del self._trace, self._inputs, self._outputs
         return [graph] if narrow is None else [narrow, graph]
 
@@ -84,7 +85,8 @@ class Program:
             raise TypeError(f"ingot.jit does not support the type {dtype} of {name}")
         sizes = {f"{name}.shape[{axis}]": extent for axis, extent in enumerate(shape)}
         self._sizes |= sizes
-        tensor = self._trace.graph.input(name, dtype, list(map(_compiler.Size.named, sizes)))
+        extents = map(_compiler.Size.named, sizes) if self._dynamic else map(_compiler.Size, shape)
+        tensor = self._trace.graph.input(name, dtype, list(extents))
         array = self._trace.wrap(tensor)
         array.is_scalar = isinstance(value, float | np.generic)
         self._inputs.append((array, tensor))

@@ -1,0 +1,75 @@
+"""One workload at one size and type: its inputs and its float64 results, in a shared file."""
+
+import pickle
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.special
+from formulas import Array, Formulas
+from tensors import Tensor, aligned_copy, made_odd
+from workloads import STREAM, WORKLOADS, Workload
+
+# Of a result's largest magnitude. Eager PyTorch rounds after every op, and sums 16-bit gradients.
+TOLERANCES = {"float32": 1e-4, "float16": 1e-2, "bfloat16": 5e-2}
+
+
+class Float64(Formulas):
+    def apply(self, function: str, *operands: Array) -> Array:
+        special = {"erf": "erf", "erfc": "erfc", "sigmoid": "expit"}
+        if function in special:
+            return getattr(scipy.special, special[function])(*operands)
+        return super().apply(function, *operands)
+
+    def cast(self, x: Array, dtype: str) -> Array:
+        return x.astype(np.float64, copy=False)
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    size: str
+    dtype: str
+    seed: int
+
+    @property
+    def workload(self) -> Workload:
+        return STREAM if self.name == STREAM.name else WORKLOADS[self.name]
+
+    @property
+    def tensors(self) -> list[Tensor]:
+        sizes = self.workload.small if self.size == "small" else self.workload.large
+        return self.workload.tensors(
+            *(made_odd(sizes, self.random()) if self.size == "odd" else sizes)
+        )
+
+    @property
+    def updates(self) -> int:
+        return sum(tensor.updated for tensor in self.tensors)
+
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng([self.seed, zlib.crc32(self.name.encode())])
+
+    def write(self, path: Path) -> None:
+        random = self.random()
+        inputs = [tensor.fill(self.dtype, random) for tensor in self.tensors]
+        exact = [x.astype(np.float64) if x.dtype == np.float32 else x for x in inputs]
+        results = self.workload.compute(Float64(self.dtype), *exact)
+        with path.open("wb") as file:
+            pickle.dump((inputs, [x.astype(np.float32) for x in results]), file, protocol=5)
+
+    def read(self, path: Path) -> tuple[list[Array], list[Array]]:
+        with path.open("rb") as file:
+            inputs, results = pickle.load(file)
+        return list(map(aligned_copy, inputs)), results
+
+    def check(self, results: list[Any], expected: list[Any]) -> None:
+        for position, (result, wanted) in enumerate(zip(results, expected, strict=True)):
+            if result.shape != wanted.shape:
+                raise ValueError(f"result {position} is {result.shape}, not {wanted.shape}")
+            error = np.abs(result.astype(np.float32, copy=False) - wanted).max()
+            error /= np.abs(wanted).max()
+            if not error <= TOLERANCES[self.dtype]:
+                raise ValueError(f"result {position} is off by {error:.1e} of its largest element")

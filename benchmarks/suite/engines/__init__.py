@@ -1,0 +1,18 @@
+"""The engines. Each module has a `prepare`, and is imported only by the process that times it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+PEERS = {"eager": "pytorch", "inductor": "pytorch", "xla": "xla", "ort": "onnx_runtime"}
+OURS = dict.fromkeys(("ingot", "primitives", "dynamic", "tuned"), "ours")
+MODULES = OURS | PEERS
+
+
+@dataclass(frozen=True)
+class Prepared:
+    call: Callable[[], Any]
+    """Runs the workload once, and waits for it."""
+    as_numpy: Callable[[Any], list[Any]]
+    """The results of a call, the updated inputs first."""
+    compile_seconds: float | None = None

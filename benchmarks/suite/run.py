@@ -1,0 +1,105 @@
+#!/usr/bin/env python3
+"""Time Ingot beside PyTorch eager, Inductor, XLA and ONNX Runtime on twenty workloads."""
+
+import argparse
+import contextlib
+import json
+import os
+import statistics
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import report
+from case import Case
+from engines import MODULES, OURS, PEERS
+from worker import Failure, Worker
+from workloads import STREAM, WORKLOADS
+
+CLASSES = {
+    "large": ("large", "float32"),
+    "odd": ("odd", "float32"),
+    "small": ("small", "float32"),
+    "bfloat16": ("large", "bfloat16"),
+    "float16": ("large", "float16"),
+}
+
+
+def measure(case: Case, workers: list[Worker], rounds: int) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "tensors")
+        case.write(path)
+
+        def prepare(worker: Worker) -> Any:
+            return worker.ask("prepare", case, path)
+
+        # Compile times are reported for these, so each has the machine to itself.
+        alone = [worker for worker in workers if worker.engine == "ingot"]
+        answers = {worker: prepare(worker) for worker in alone}
+        others = [worker for worker in workers if worker not in alone]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            answers |= zip(others, pool.map(prepare, others), strict=True)
+    failures = {w.engine: a.reason for w, a in answers.items() if isinstance(a, Failure)}
+    ready = [worker for worker in workers if worker.engine not in failures]
+    samples: dict[str, list[float]] = {worker.engine: [] for worker in ready}
+    for _ in range(rounds):
+        for worker in ready:
+            samples[worker.engine].append(worker.ask("sample"))
+    read = sum(tensor.bytes_read(case.dtype) for tensor in case.tensors)
+    written, compiling = answers[ready[0]] if ready else (0, None)
+    return {
+        "bytes": read + written,
+        "seconds": {engine: statistics.median(times) for engine, times in samples.items()},
+        "samples": samples,
+        "compile_seconds": compiling,
+        "failures": failures,
+    }
+
+
+def run_on(threads: int, options: argparse.Namespace) -> list[dict[str, Any]]:
+    runs = []
+    with contextlib.ExitStack() as stack:
+        engines = [engine for engine in MODULES if engine in options.engines]
+        workers = [stack.enter_context(contextlib.closing(Worker(e, threads))) for e in engines]
+        versions = list(dict.fromkeys(worker.ask("version") for worker in workers))
+        stream = measure(Case(STREAM.name, "large", "float32", 0), workers, options.rounds)
+        for name in options.classes:
+            run = {
+                "class": name,
+                "threads": threads,
+                "versions": versions,
+                "bytes_per_second": stream["bytes"] / min(stream["seconds"].values()),
+                "workloads": {},
+            }
+            for workload in options.workloads:
+                case = Case(workload, *CLASSES[name], options.seed)
+                run["workloads"][workload] = row = measure(case, workers, options.rounds)
+                print(report.progress(run, workload, row), file=sys.stderr, flush=True)
+            runs.append(run)
+    return runs
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    usual = ["ingot", "primitives", "dynamic", *PEERS]
+    parser.add_argument("--classes", nargs="+", choices=CLASSES, default=list(CLASSES))
+    parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
+    parser.add_argument("--engines", nargs="+", choices=MODULES, default=usual)
+    parser.add_argument("--threads", nargs="+", type=int, default=[len(os.sched_getaffinity(0)), 1])
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--seed", type=int, default=0, help="of the values and the odd sizes")
+    parser.add_argument("--out", type=Path, default=Path("build/suite"))
+    options = parser.parse_args()
+
+    runs = [run for threads in dict.fromkeys(options.threads) for run in run_on(threads, options)]
+    options.out.mkdir(parents=True, exist_ok=True)
+    (options.out / "times.json").write_text(json.dumps(runs))
+    report.write(runs, options.out)
+    rows = [row for run in runs for row in run["workloads"].values()]
+    return int(any(engine in OURS for row in rows for engine in row["failures"]))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
