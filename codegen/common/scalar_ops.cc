@@ -27,14 +27,28 @@ Value floatExtremum(Ir& b, CmpFPredicate wins, Value x, Value y) {
   };
   if (isNumber(y)) std::swap(x, y);
   Value best = b.select(b.compare(wins, x, y), x, y);
-  return isNumber(x) ? best : b.select(b.compare(CmpFPredicate::UNO, x, x), x, best);
+  return isNumber(x) ? best : b.select(b.compare(CmpFPredicate::ORD, x, x), best, x);
 }
 
-bool isFloat32OnGpu(Ir& b, Value x) {
-  return b.target().isGpu() && getElementTypeOrSelf(x).isF32();
+/*! \brief A float32 function that the target's own instructions compute faster, or null. */
+Value onSpecialHardware(Ir& b, ScalarOp kind, Value x) {
+  if (!getElementTypeOrSelf(x).isF32()) return {};
+  if (b.target().isGpu() && kind == ScalarOp::Exp) return math::expOnGpu(b, x);
+  if (b.target().isGpu() && kind == ScalarOp::Rsqrt) return math::rsqrtOnGpu(b, x);
+  if (!b.target().has("avx512f")) return {};
+  switch (kind) {
+      // clang-format off
+    case ScalarOp::Exp: return math::expOnAvx512(b, x);
+    case ScalarOp::Log: return math::logOnAvx512(b, x);
+    case ScalarOp::Erf: return math::erfOnAvx512(b, x);
+    case ScalarOp::Erfc: return math::erfcOnAvx512(b, x);
+    default: return {};
+      // clang-format on
+  }
 }
 
 Value floatOp(Ir& b, ScalarOp kind, ValueRange x) {
+  if (Value special = onSpecialHardware(b, kind, x[0])) return special;
   switch (kind) {
       // clang-format off
     case ScalarOp::Add: return b.make<arith::AddFOp>(x[0], x[1]);
@@ -51,8 +65,8 @@ Value floatOp(Ir& b, ScalarOp kind, ValueRange x) {
     case ScalarOp::Abs: return mlir::math::AbsFOp::create(b, x[0]);
     case ScalarOp::Floor: return mlir::math::FloorOp::create(b, x[0]);
     case ScalarOp::Sqrt: return mlir::math::SqrtOp::create(b, x[0]);
-    case ScalarOp::Rsqrt: return (isFloat32OnGpu(b, x[0]) ? math::rsqrtOnGpu : math::rsqrt)(b, x[0]);
-    case ScalarOp::Exp: return (isFloat32OnGpu(b, x[0]) ? math::expOnGpu : math::exp)(b, x[0]);
+    case ScalarOp::Rsqrt: return math::rsqrt(b, x[0]);
+    case ScalarOp::Exp: return math::exp(b, x[0]);
     case ScalarOp::Expm1: return math::expm1(b, x[0]);
     case ScalarOp::Log: return math::log(b, x[0]);
     case ScalarOp::Log1p: return math::log1p(b, x[0]);

@@ -174,13 +174,14 @@ class Fit:
         return [float(c) for c in fixed], float(max(s.error(fixed) for s in samples))
 
 
+def literals(values: Sequence[float]) -> str:
+    """Exact C++ literals, between commas."""
+    parts = (value.hex().split("p") for value in values)
+    return ", ".join(f"{digits.rstrip('0').rstrip('.')}p{power}" for digits, power in parts)
+
+
 def print_table(name: str, comment: str, f32: list[float], f64: list[float]) -> None:
     """Prints one C++ definition."""
-
-    def literals(values: list[float]) -> str:
-        parts = (value.hex().split("p") for value in values)
-        return ", ".join(f"{digits.rstrip('0').rstrip('.')}p{power}" for digits, power in parts)
-
     print("\n" + "\n".join(f"/// {line}" for line in comment.splitlines()))
     print(f"inline constexpr Table {name} = {{{{{literals(f32)}}}, {{{literals(f64)}}}}};")
 

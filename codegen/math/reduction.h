@@ -31,6 +31,22 @@ class Nearest {
   Real sum_;
 };
 
+/// The multiple of `step`, a power of two, nearest to x times `factor`: found in the same way.
+class NearestStep {
+ public:
+  NearestStep(Real x, double step, double factor = 1)
+      : offset_(1.5 * step / x.epsilon()),
+        sum_(factor == 1 ? x + offset_ : fma(x, factor, offset_)) {}
+
+  Real value() const { return sum_ - offset_; }
+  /// The number of steps, in the lower half.
+  Bits steps() const { return sum_.bits(); }
+
+ private:
+  double offset_;
+  Real sum_;
+};
+
 /// x = 2^exponent * mantissa, with the mantissa in [sqrt(1/2), sqrt(2)).
 struct Decomposed {
   Real exponent;

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -60,6 +61,9 @@ struct Target {
   double float16MultiplyAddsPerMicro = 45000;  //!< In tensor cores.
 
   bool isGpu() const { return !gpu.empty(); }
+  bool has(const char* feature) const {
+    return !isGpu() && std::ranges::find(features, feature) != features.end();
+  }
 };
 
 /*! \brief The size that every named size is taken to have when a choice depends on it. */

@@ -7,6 +7,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <cstdio>
@@ -14,6 +15,7 @@
 #include <limits>
 #include <ostream>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "test/math/host_function.h"
@@ -26,6 +28,7 @@ namespace math = codegen::math;
 
 constexpr double kPromisedUlps = 4;
 constexpr int kLanes = 16;
+constexpr int kSweptBits = 12;
 constexpr uint64_t kBatchRounds = 1 << 15;
 
 struct Function {
@@ -33,37 +36,59 @@ struct Function {
   Emitter emit;
   std::function<long double(long double, long double)> reference;
   double maxUlps = kPromisedUlps;
+  double (*inDouble)(double) = nullptr;  //!< A quicker reference, for one float32 operand.
 };
 
 std::ostream& operator<<(std::ostream& out, const Function& function) {
   return out << function.name;
 }
 
+template <typename Reference>
 Function unary(const char* name, mlir::Value (*emit)(mlir::ImplicitLocOpBuilder&, mlir::Value),
-               long double (*reference)(long double)) {
-  return {name, [=](auto& b, mlir::Value x, mlir::Value) { return emit(b, x); },
-          [=](long double x, long double) { return reference(x); }};
+               Reference reference) {
+  return {.name = name,
+          .emit = [=](auto& b, mlir::Value x, mlir::Value) { return emit(b, x); },
+          .reference = [=](long double x, long double) { return reference(x); },
+          .inDouble = reference};
 }
 
-std::vector<Function> allFunctions() {
-  return {unary("exp", math::exp, expl),
-          unary("expm1", math::expm1, expm1l),
-          unary("tanh", math::tanh, tanhl),
-          unary("log", math::log, logl),
-          unary("log1p", math::log1p, log1pl),
-          unary("asinh", math::asinh, asinhl),
-          unary("acosh", math::acosh, acoshl),
-          unary("rsqrt", math::rsqrt, [](long double x) { return 1 / sqrtl(x); }),
-          unary("sin", math::sin, sinl),
-          unary("cos", math::cos, cosl),
-          unary("asin", math::asin, asinl),
-          unary("acos", math::acos, acosl),
-          unary("atan", math::atan, atanl),
-          unary("erf", math::erf, erfl),
-          unary("erfc", math::erfc, erfcl),
+std::vector<Function> portableFunctions() {
+  return {unary("exp", math::exp, [](auto x) { return std::exp(x); }),
+          unary("expm1", math::expm1, [](auto x) { return std::expm1(x); }),
+          unary("tanh", math::tanh, [](auto x) { return std::tanh(x); }),
+          unary("log", math::log, [](auto x) { return std::log(x); }),
+          unary("log1p", math::log1p, [](auto x) { return std::log1p(x); }),
+          unary("asinh", math::asinh, [](auto x) { return std::asinh(x); }),
+          unary("acosh", math::acosh, [](auto x) { return std::acosh(x); }),
+          unary("rsqrt", math::rsqrt, [](auto x) { return 1 / std::sqrt(x); }),
+          unary("sin", math::sin, [](auto x) { return std::sin(x); }),
+          unary("cos", math::cos, [](auto x) { return std::cos(x); }),
+          unary("asin", math::asin, [](auto x) { return std::asin(x); }),
+          unary("acos", math::acos, [](auto x) { return std::acos(x); }),
+          unary("atan", math::atan, [](auto x) { return std::atan(x); }),
+          unary("erf", math::erf, [](auto x) { return std::erf(x); }),
+          unary("erfc", math::erfc, [](auto x) { return std::erfc(x); }),
           {"pow", math::pow, powl},
           {"atan2", math::atan2, atan2l},
           {"fmod", math::fmod, fmodl, 0}};
+}
+
+/// With those for AVX-512, if this processor can run them.
+std::vector<Function> float32Functions() {
+  std::vector<Function> functions = portableFunctions();
+  if (!__builtin_cpu_supports("avx512f")) return functions;
+  functions.insert(
+      functions.end(),
+      {unary("expOnAvx512", math::expOnAvx512, [](auto x) { return std::exp(x); }),
+       unary("logOnAvx512", math::logOnAvx512, [](auto x) { return std::log(x); }),
+       unary("erfOnAvx512", math::erfOnAvx512, [](auto x) { return std::erf(x); }),
+       unary("erfcOnAvx512", math::erfcOnAvx512, [](auto x) { return std::erfc(x); })});
+  return functions;
+}
+
+template <typename T>
+std::vector<Function> functionsOf() {
+  return sizeof(T) == sizeof(float) ? float32Functions() : portableFunctions();
 }
 
 template <typename T>
@@ -127,7 +152,7 @@ template <typename T>
 void expectVectorsMatchScalars(const Function& function) {
   constexpr uint64_t kRounds = 2001;
   HostFunction<T> scalar(function.emit, kScalar);
-  for (int lanes : {1, 4, kLanes}) {
+  for (int lanes : {1, 4, kLanes, 2 * kLanes}) {
     HostFunction<T> vector(function.emit, lanes);
     for (const Inputs<T>& inputs : {edgePairs<T>(), Sampler<T>(kRounds).draw(kRounds)}) {
       std::vector<T> expected = scalar(inputs.x, inputs.y);
@@ -139,17 +164,55 @@ void expectVectorsMatchScalars(const Function& function) {
   }
 }
 
-class MathFunction : public testing::TestWithParam<Function> {};
+class Float32 : public testing::TestWithParam<Function> {};
+class Float64 : public testing::TestWithParam<Function> {};
 
-TEST_P(MathFunction, Float32IsAccurate) { expectAccurate<float>(GetParam()); }
-TEST_P(MathFunction, Float64IsAccurate) { expectAccurate<double>(GetParam()); }
+TEST_P(Float32, IsAccurate) { expectAccurate<float>(GetParam()); }
+TEST_P(Float64, IsAccurate) { expectAccurate<double>(GetParam()); }
+TEST_P(Float32, VectorsMatchScalars) { expectVectorsMatchScalars<float>(GetParam()); }
+TEST_P(Float64, VectorsMatchScalars) { expectVectorsMatchScalars<double>(GetParam()); }
 
-TEST_P(MathFunction, VectorsMatchScalars) {
-  expectVectorsMatchScalars<float>(GetParam());
-  expectVectorsMatchScalars<double>(GetParam());
+/// The worst error among the floats whose bits start with `prefix`, if it is worse than `worst`.
+void sweep(const Function& function, const HostFunction<float>& compiled, uint32_t prefix,
+           Worst& worst) {
+  std::vector<float> inputs(1 << kSweptBits);
+  for (uint32_t i = 0; i < inputs.size(); ++i)
+    inputs[i] = std::bit_cast<float>(prefix << kSweptBits | i);
+  std::vector<float> results = compiled(inputs, inputs);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    double exact = function.inDouble(inputs[i]);
+    // Most results are plainly no worse, which is much quicker to see than their error is.
+    auto binade = std::bit_cast<double>(std::bit_cast<uint64_t>(exact) & 0x7ffULL << 52);
+    bool isNear = std::abs(results[i] - exact) < worst.ulps * 0x1p-23 * std::min(binade, 0x1p127);
+    if (isNear || (worst.ulps >= 0.5 && identical(results[i], static_cast<float>(exact)))) continue;
+    if (double error = ulpError(results[i], exact); error > worst.ulps) worst = {error, inputs[i]};
+  }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, MathFunction, testing::ValuesIn(allFunctions()),
+// It takes some minutes, so it needs --gtest_also_run_disabled_tests.
+TEST_P(Float32, DISABLED_IsAccurateOnEveryInput) {
+  const Function& function = GetParam();
+  if (!function.inDouble) GTEST_SKIP() << "it has two operands";
+  HostFunction<float> compiled(function.emit, kLanes);
+  std::atomic<uint32_t> next = 0;
+  std::vector<Worst> shares(std::thread::hardware_concurrency());
+  std::vector<std::jthread> threads;
+  threads.reserve(shares.size());
+  for (Worst& share : shares) {
+    threads.emplace_back([&] {
+      Worst worst;
+      for (uint32_t prefix = next++; prefix >> (32 - kSweptBits) == 0; prefix = next++)
+        sweep(function, compiled, prefix, worst);
+      share = worst;
+    });
+  }
+  threads.clear();
+  std::ranges::max(shares, {}, &Worst::ulps).expectWithinBound(function, 32);
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Float32, testing::ValuesIn(functionsOf<float>()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(All, Float64, testing::ValuesIn(functionsOf<double>()),
                          testing::PrintToStringParamName());
 
 template <typename T>
@@ -163,7 +226,7 @@ TYPED_TEST(ExactResult, AtZeroAndAtInfinity) {
   using T = TypeParam;
   constexpr T kInfinity = std::numeric_limits<T>::infinity();
   const std::vector<T> x = {0, kInfinity, -kInfinity};
-  for (const Function& function : allFunctions()) {
+  for (const Function& function : functionsOf<T>()) {
     std::vector<T> results = HostFunction<T>(function.emit, kScalar)(x, x);
     for (size_t i = 0; i < x.size(); ++i) {
       EXPECT_PRED2(identical<T>, results[i], static_cast<T>(function.reference(x[i], x[i])))
@@ -188,35 +251,6 @@ TYPED_TEST(ExactResult, OfWholePowers) {
   std::vector<T> results = HostFunction<T>(math::pow, kLanes)(inputs.x, inputs.y);
   for (size_t i = 0; i < results.size(); ++i)
     ASSERT_EQ(results[i], expected[i]) << inputs.x[i] << " to the power " << inputs.y[i];
-}
-
-// Every float32 in the range where the hot functions come closest to the bound. It takes too long
-// for each run, so it needs --gtest_also_run_disabled_tests. For speed, the reference is double.
-TEST(EveryFloat32, DISABLED_WhereTheMarginIsThinnest) {
-  constexpr uint32_t kBatch = 1 << 16;
-  struct Sweep {
-    Function function;
-    float from;
-    float to;
-  };
-  auto tanhOf = [](long double x) -> long double { return std::tanh(static_cast<double>(x)); };
-  auto erfOf = [](long double x) -> long double { return std::erf(static_cast<double>(x)); };
-  auto erfcOf = [](long double x) -> long double { return std::erfc(static_cast<double>(x)); };
-  for (const Sweep& sweep : {Sweep{unary("tanh", math::tanh, tanhOf), 0x1p-5, 10},
-                             Sweep{unary("tanh", math::tanh, tanhOf), -0x1p-5, -10},
-                             Sweep{unary("erf", math::erf, erfOf), 0x1p-7, 4},
-                             Sweep{unary("erfc", math::erfc, erfcOf), 0x1p-13, 10.5}}) {
-    HostFunction<float> compiled(sweep.function.emit, kLanes);
-    Worst worst;
-    auto first = std::bit_cast<uint32_t>(sweep.from);
-    auto last = std::bit_cast<uint32_t>(sweep.to);
-    for (uint32_t bits = first; bits < last; bits += kBatch) {
-      Inputs<float> inputs;
-      for (uint32_t i = 0; i < kBatch; ++i) inputs.add(std::bit_cast<float>(bits + i), 0);
-      worst.update(sweep.function, compiled, inputs);
-    }
-    worst.expectWithinBound(sweep.function, 32);
-  }
 }
 
 }  // namespace
