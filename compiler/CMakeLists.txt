@@ -4,6 +4,7 @@ add_subdirectory(tensors)
 add_subdirectory(check)
 add_subdirectory(requests)
 add_subdirectory(explain)
+add_subdirectory(tune)
 add_subdirectory(cache)
 add_subdirectory(api)
 

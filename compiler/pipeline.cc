@@ -58,7 +58,7 @@ struct Compilation {
     if (target.isGpu() && failed(run(passes::createCallLibrariesPass()))) return failure();
     passes::FusePassOptions fusing{.merge = options.fusion != Fusion::kNone, .explain = explains};
     if (failed(run(passes::createFusePass(target, fusing), passes::createOrderUpdatesPass(),
-                   passes::createSchedulePass(target)))) {
+                   passes::createSchedulePass(target, scheduling)))) {
       return failure();
     }
     if (options.fusion == Fusion::kAll &&
@@ -86,6 +86,7 @@ struct Compilation {
   SizeProgram sizes{plan};
   FailureOr<KernelCode> code;
   bool explains = false;
+  passes::SchedulePassOptions scheduling;
 };
 
 }  // namespace
@@ -97,9 +98,10 @@ llvm::Expected<runtime::Plan> compile(func::FuncOp graph, const CompileOptions& 
 }
 
 llvm::Expected<runtime::Plan> compileFor(const gk::Target& target, func::FuncOp graph,
-                                         const CompileOptions& options) {
+                                         const CompileOptions& options, ArrayRef<int64_t> ranks) {
   Compilation compilation(graph);
   compilation.target = target;
+  compilation.scheduling.ranks.assign(ranks.begin(), ranks.end());
   runtime::Plan& plan = compilation.plan;
   plan.tf32 = options.tf32;
   if (target.isGpu()) {

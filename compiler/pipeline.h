@@ -32,9 +32,14 @@ enum class Stage : uint8_t {
  */
 llvm::Expected<runtime::Plan> compile(mlir::func::FuncOp graph, const CompileOptions& options = {});
 
-/*! \brief The same, for the target that the options have been found to describe. */
+/*!
+ * \brief The same, for the target that the options have been found to describe.
+ *
+ * `ranks` chooses other schedules than the estimator's best, as in `gk-schedule`.
+ */
 llvm::Expected<runtime::Plan> compileFor(const gk::Target& target, mlir::func::FuncOp graph,
-                                         const CompileOptions& options);
+                                         const CompileOptions& options,
+                                         llvm::ArrayRef<int64_t> ranks = {});
 
 /*! \brief Compiles a graph, and loads its code. */
 llvm::Expected<runtime::Model> compileModel(mlir::func::FuncOp graph,

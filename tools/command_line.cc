@@ -120,6 +120,11 @@ void addNoCache(CLI::App& command, Options& options) {
       "Neither reads nor writes the compile cache");
 }
 
+CLI::Option* addTune(CLI::App& command, Options& options) {
+  return command.add_flag("--tune", options.compile.tune,
+                          "Times several schedules for each kernel, and keeps the fastest");
+}
+
 void addSeed(CLI::App& command, Options& options) {
   addValue(command, "--seed", "N", "The seed of the random inputs; 0 by default",
            [&](const std::string& text) { options.seed = parseCount<uint64_t>(text); });
@@ -142,6 +147,7 @@ CLI::App& addRun(CLI::App& app, Options& options) {
   addValue(command, "--outputs", "DIR", "Writes DIR/NAME.npy for each output and updated input",
            [&](const std::string& path) { options.outputFolder = parsePath(path, "folder"); });
   addNoCache(command, options);
+  addTune(command, options);
   addSeed(command, options);
   return command;
 }
@@ -150,7 +156,7 @@ CLI::App& addCompile(CLI::App& app, Options& options) {
   CLI::App& command = addCommand(app, "compile", "Compile a graph to a .ingot file", options);
   addGraph(command, options, "A .json, .info or .mlir file");
   command.add_option("-o,--output", options.outputFile, "The file to write")->type_name("FILE");
-  addValue(
+  CLI::Option* emit = addValue(
       command, "--emit", "gk|kernels|llvm|asm|ptx", "Writes a stage as text instead",
       [&](const std::string& stage) {
         options.wantsPtx = stage == "ptx";
@@ -159,6 +165,7 @@ CLI::App& addCompile(CLI::App& app, Options& options) {
         throw CLI::ValidationError("expected gk, kernels, llvm, asm or ptx, not '" + stage + "'");
       });
   addNoCache(command, options);
+  addTune(command, options)->excludes(emit);
   command.callback([&] {
     if (!options.emit && options.outputFile.empty()) throw CLI::RequiredError("-o or --emit");
   });
@@ -180,6 +187,7 @@ CLI::App& addBench(CLI::App& app, Options& options) {
   addGraph(command, options, "A .json, .info, .mlir or .ingot file");
   command.add_flag("--json", options.json, "Prints the report as JSON");
   addSeed(command, options);
+  addTune(command, options);
   command.callback([&] { options.compile.cache = false; });  // It reports the time to compile.
   return command;
 }

@@ -6,6 +6,7 @@
 
 #include "compiler/cache/store.h"
 #include "compiler/target.h"
+#include "compiler/tune/tuner.h"
 #include "llvm/Support/Path.h"
 
 namespace ingot::cache {
@@ -38,7 +39,8 @@ llvm::Expected<runtime::Plan> compile(mlir::func::FuncOp graph, const CompileOpt
   if (key) {
     if (std::optional<runtime::Plan> known = store->find(*key)) return std::move(*known);
   }
-  llvm::Expected<runtime::Plan> plan = compileFor(*target, graph, options);
+  llvm::Expected<runtime::Plan> plan =
+      options.tune ? compileTuned(*target, graph, options) : compileFor(*target, graph, options);
   if (plan && key) store->add(*key, *plan);
   return plan;
 }

@@ -8,7 +8,7 @@
 
 namespace ingot::cache {
 
-/*! \brief The plan that `ingot::compile` would give. */
+/*! \brief The plan that `ingot::compile` would give or, if asked for, `compileTuned`. */
 llvm::Expected<runtime::Plan> compile(mlir::func::FuncOp graph, const CompileOptions& options);
 
 }  // namespace ingot::cache

@@ -2,7 +2,7 @@
  * \file timer.cc
  * \brief Times rivals side by side.
  */
-#include "tools/measure/timer.h"
+#include "compiler/tune/timer.h"
 
 #include <algorithm>
 #include <utility>

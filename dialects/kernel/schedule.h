@@ -24,6 +24,8 @@ struct Schedule {
   bool stream = false;
   int64_t team = 0;
 
+  bool operator==(const Schedule&) const = default;
+
   static Schedule from(ScheduleAttr attr);
   ScheduleAttr toAttr(mlir::MLIRContext* context) const;
 };

@@ -20,6 +20,11 @@ constexpr double kSplitMargin = 1.05;
 // this much when they need all of it.
 constexpr double kStreamRisk = 0.15;
 
+// A longer body has chains enough of its own, and takes long to compile.
+constexpr int64_t kMostInterleaved = 200;
+// The columns that a task reads in each row must fill a few cache lines.
+constexpr int64_t kFewestColumns = 256;
+
 double streamMargin(const Profile& profile, const Target& target) {
   double share = std::max(profile.wholeBytes, profile.graphBytes) /
                  static_cast<double>(target.sharedCacheBytes);
@@ -70,13 +75,14 @@ Schedule fitToCpu(const Profile& profile, Skeleton skeleton, bool stream, const 
     row = INT64_MAX / 2;
   schedule.stream = stream;
   // A streaming store should fill a cache line, and a sum or a polynomial is one long chain
-  // of dependent steps, so two vectors go through it side by side.
+  // of dependent steps, so two long vectors or four short ones go through it side by side.
   int64_t wanted = schedule.lanes;
   if (schedule.stream) wanted = std::max(wanted, 64 / narrowest);
   bool alongRows = skeleton == Skeleton::Row || skeleton == Skeleton::RowColumn;
   bool chained = alongRows || instructions >= 16;
-  if (chained && row >= 4 * schedule.lanes && instructions < 80) {
-    wanted = std::max(wanted, 2 * schedule.lanes);
+  if (chained && row >= 4 * schedule.lanes && instructions < kMostInterleaved) {
+    bool four = target.vectorBytes == 32 && row >= 16 * schedule.lanes;
+    wanted = std::max(wanted, (four ? 4 : 2) * schedule.lanes);
   }
   schedule.lanes = std::min({wanted, 4 * schedule.lanes, int64_t{64}});
   schedule.lanes = std::min<int64_t>(schedule.lanes, llvm::PowerOf2Ceil(std::max<int64_t>(row, 4)));
@@ -94,6 +100,13 @@ SmallVector<Schedule> proposeForCpu(const Profile& profile, const Target& target
     bool isLong = profile.length > static_cast<double>(split.grain);
     if ((whole.skeleton == Skeleton::Row && isLong) || whole.skeleton == Skeleton::Column)
       schedules.push_back(split);
+    // Too few rows to split leave only the columns to share among threads.
+    if (whole.skeleton != Skeleton::Column || profile.isDynamic) return;
+    int64_t columns = profile.space.dims.back().extent.constantPart() / (2 * target.cores);
+    if (columns >= kFewestColumns && columns < whole.grain &&
+        ColumnTiling(profile.space, split).chunks.constantPart() < 2 * target.cores) {
+      schedules.emplace_back(whole).grain = columns;
+    }
   };
   // With dynamic sizes, code that may stream decides on each call.
   bool large =
@@ -108,27 +121,57 @@ SmallVector<Schedule> proposeForCpu(const Profile& profile, const Target& target
   return schedules;
 }
 
+/*! \brief Schedules one step from a given one, in ways that the estimator prices only roughly. */
+SmallVector<Schedule> neighboursOnCpu(const Profile& profile, const Schedule& centre) {
+  using enum Skeleton;
+  SmallVector<Schedule> near;
+  if (!llvm::is_contained({Loop, Transpose, Row, RowColumn, Column}, centre.skeleton)) return near;
+  near.emplace_back(centre).stream = !centre.stream;
+  near.emplace_back(centre).grain = std::max<int64_t>(centre.grain / 4, 256);
+  if (hasTinyRows(profile.space)) return near;
+  if (centre.lanes < 64) near.emplace_back(centre).lanes *= 2;
+  if (centre.lanes > 8) near.emplace_back(centre).lanes /= 2;
+  return near;
+}
+
+struct Candidate {
+  Schedule schedule;
+  Demand demand;
+  double micros = 0;  //!< With the margins by which it must win.
+  size_t proposal = 0;
+};
+
+Candidate chooseSchedule(const Space& space, const Target& target, size_t rank) {
+  Profile profile(space);
+  SmallVector<Candidate, 4> candidates;
+  auto price = [&](ArrayRef<Schedule> schedules) {
+    for (const Schedule& schedule : schedules) {
+      if (llvm::any_of(candidates, [&](const Candidate& c) { return c.schedule == schedule; }))
+        continue;
+      Demand demand = demandOf(profile, schedule, target);
+      double micros = launchMicros(demand, target) * (schedule.split ? kSplitMargin : 1) /
+                      (schedule.stream ? streamMargin(profile, target) : 1);
+      candidates.push_back({schedule, std::move(demand), micros, candidates.size()});
+    }
+  };
+  auto placeOf = [](const Candidate& c) { return std::pair(c.micros, c.proposal); };
+  price((target.isGpu() ? proposeForGpu : proposeForCpu)(profile, target));
+  std::ranges::sort(candidates, {}, placeOf);
+  if (rank > 0 && !target.isGpu()) {
+    price(neighboursOnCpu(profile, candidates.front().schedule));
+    std::ranges::sort(llvm::drop_begin(candidates), {}, placeOf);
+  }
+  return std::move(candidates[rank < candidates.size() ? rank : 0]);
+}
+
 }  // namespace
 
-Estimate chooseSchedules(ArrayRef<Space> spaces, const Target& target) {
+Estimate chooseSchedules(ArrayRef<Space> spaces, const Target& target, size_t rank) {
   Estimate estimate;
   for (const Space& space : spaces) {
-    Profile profile(space);
-    Schedule best;
-    Demand demand;
-    std::optional<double> least;
-    for (const Schedule& schedule :
-         (target.isGpu() ? proposeForGpu : proposeForCpu)(profile, target)) {
-      Demand asked = demandOf(profile, schedule, target);
-      double micros = launchMicros(asked, target) * (schedule.split ? kSplitMargin : 1) /
-                      (schedule.stream ? streamMargin(profile, target) : 1);
-      if (least && micros >= *least) continue;
-      best = schedule;
-      demand = std::move(asked);
-      least = micros;
-    }
-    estimate.schedules.push_back(best);
-    estimate.demand += demand;
+    Candidate chosen = chooseSchedule(space, target, rank);
+    estimate.schedules.push_back(chosen.schedule);
+    estimate.demand += chosen.demand;
   }
   estimate.micros = launchMicros(estimate.demand, target);
   return estimate;

@@ -14,7 +14,12 @@ struct Estimate {
   double micros = 0;  //!< As a launch of its own.
 };
 
-/*! \brief The schedules with the least predicted time for a whole kernel. */
-Estimate chooseSchedules(llvm::ArrayRef<gk::Space> spaces, const gk::Target& target);
+/*!
+ * \brief The schedules with the least predicted time for a whole kernel.
+ *
+ * A `rank` above 0 gives a runner-up instead, for tuning. Past the last, it gives the best again.
+ */
+Estimate chooseSchedules(llvm::ArrayRef<gk::Space> spaces, const gk::Target& target,
+                         size_t rank = 0);
 
 }  // namespace ingot::passes

@@ -17,7 +17,8 @@ namespace ingot::passes {
 /*! \brief The pass for a given machine. Without one, it plans for the default `gk::Target`. */
 std::unique_ptr<mlir::Pass> createFusePass(const gk::Target& target,
                                            const FusePassOptions& options);
-std::unique_ptr<mlir::Pass> createSchedulePass(const gk::Target& target);
+std::unique_ptr<mlir::Pass> createSchedulePass(const gk::Target& target,
+                                               const SchedulePassOptions& options = {});
 std::unique_ptr<mlir::Pass> createFuseParallelPass(const gk::Target& target,
                                                    const FuseParallelPassOptions& options);
 

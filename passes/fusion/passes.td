@@ -29,6 +29,8 @@ def OrderUpdatesPass : Pass<"gk-order-updates", "mlir::func::FuncOp"> {
 def SchedulePass : Pass<"gk-schedule", "mlir::func::FuncOp"> {
   let summary = "Gives each kernel a schedule, and the time predicted for it";
   let description = [{ A kernel that has a schedule keeps it, so that a test can force one. }];
+  let options = [ListOption<"ranks", "ranks", "int64_t",
+                            "Each kernel's place in the estimator's ranking; the last repeats">];
   let dependentDialects = ["ingot::gk::GKDialect"];
 }
 

@@ -27,15 +27,16 @@ bool overflowsCache(func::FuncOp graph, const gk::Target& target) {
 }
 
 struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
-  SchedulePass() = default;
-  explicit SchedulePass(gk::Target target) : target(std::move(target)) {}
+  using SchedulePassBase::SchedulePassBase;
+  SchedulePass(gk::Target target, const SchedulePassOptions& options)
+      : SchedulePassBase(options), target(std::move(target)) {}
 
   void runOnOperation() override {
     Builder builder(&getContext());
     // Then other kernels would push out what a small one stores for the caller, so it streams too.
     gk::Target crowded = target;
     if (overflowsCache(getOperation(), target)) crowded.streamingBytes = target.coreCacheBytes;
-    for (gk::KernelOp kernel : getOperation().getOps<gk::KernelOp>()) {
+    for (auto [position, kernel] : llvm::enumerate(getOperation().getOps<gk::KernelOp>())) {
       if (kernel.getSchedules()) continue;
       llvm::Expected<SmallVector<gk::Space, 1>> spaces = gk::buildSpaces(gk::Body::of(kernel));
       if (!spaces) {
@@ -43,7 +44,8 @@ struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
         return signalPassFailure();
       }
       bool feedsKernel = llvm::any_of(kernel->getUsers(), llvm::IsaPred<gk::KernelOp>);
-      Estimate estimate = chooseSchedules(*spaces, feedsKernel ? target : crowded);
+      size_t rank = ranks.empty() ? 0 : ranks[std::min(position, ranks.size() - 1)];
+      Estimate estimate = chooseSchedules(*spaces, feedsKernel ? target : crowded, rank);
       if (kernel.getRoutine()) {
         estimate.schedules = {{.skeleton = gk::Skeleton::Library, .lanes = 1, .grain = 1}};
         estimate.micros =
@@ -63,8 +65,9 @@ struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
 
 }  // namespace
 
-std::unique_ptr<Pass> createSchedulePass(const gk::Target& target) {
-  return std::make_unique<SchedulePass>(target);
+std::unique_ptr<Pass> createSchedulePass(const gk::Target& target,
+                                         const SchedulePassOptions& options) {
+  return std::make_unique<SchedulePass>(target, options);
 }
 
 }  // namespace ingot::passes

@@ -138,7 +138,8 @@ void bindCompiler(nb::module_& module) {
       .value("json", Format::kJson)
       .value("html", Format::kHtml);
   nb::class_<CompileOptions>(module, "Options")
-      .def(nb::init<Device, std::string, std::string, std::string, Fusion, bool, bool, int>());
+      .def(
+          nb::init<Device, std::string, std::string, std::string, Fusion, bool, bool, int, bool>());
   module.def("compile", compileAll);
   module.def("explain", [](const Graph& graph, const CompileOptions& options, Format format) {
     return toText(unlocked([&] { return explain(graph, options, format); }));

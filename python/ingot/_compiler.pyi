@@ -51,6 +51,7 @@ class Options:
         tf32: bool,
         cache: bool,
         threads: int,
+        tune: bool,
         /,
     ) -> None: ...
 

@@ -28,6 +28,7 @@ class Keywords(TypedDict, total=False):
     fusion: Fusion
     tf32: bool
     cache: bool
+    tune: bool
 
 
 def thread_count(threads: int | None) -> int:
@@ -55,6 +56,7 @@ class Options:
     fusion: Fusion = "all"
     tf32: bool = False
     cache: bool = True
+    tune: bool = False
 
     def compile(self, *graphs: _compiler.Graph) -> list[_runtime.Model]:
         from ingot import _compiler
@@ -79,4 +81,5 @@ class Options:
             bool(self.tf32),
             bool(self.cache),
             thread_count(self.threads),
+            bool(self.tune),
         )

@@ -11,6 +11,7 @@
 
 #include "compiler/check/check.h"
 #include "compiler/reference/compare.h"
+#include "compiler/target.h"
 #include "llvm/Support/xxhash.h"
 #include "runtime/thread_pool.h"
 #include "test/interpreter/values.h"
@@ -178,7 +179,12 @@ Verdict tryHere(FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed) {
     std::string target = nameOf(static_cast<runtime::DeviceKind>(options.device)) +
                          (options.cpu.empty() ? "" : " " + options.cpu);
     if (options.fusion == Fusion::kNone) target += ", no fusion";
-    llvm::Expected<runtime::Plan> plan = compile(graph, options);
+    // Tuning may choose any of the runners-up.
+    bool isOdd = (seed + (&options - targets.data())) % 2 == 1;
+    int64_t rank = isOdd && options.device == Device::kCpu ? dice.below(6) : 0;
+    if (rank > 0) target += ", the schedules of rank " + std::to_string(rank);
+    llvm::Expected<runtime::Plan> plan =
+        compileFor(llvm::cantFail(describeTarget(options)), graph, options, rank);
     if (plan) plan->shareMicros = 0;  // Even the smallest launch is shared among threads.
     runtime::Result<runtime::Model> model =
         plan ? runtime::Model::create(std::move(*plan))

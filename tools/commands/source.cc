@@ -48,7 +48,7 @@ Result<runtime::Plan> openPlan(const Options& options) {
     for (auto [flag, given] :
          {std::pair("--cpu", !asked.cpu.empty()), std::pair("--machine", !asked.machine.empty()),
           std::pair("--gpu", !asked.gpu.empty()), std::pair("--tf32", asked.tf32),
-          std::pair("--fusion", asked.fusion != Fusion::kAll)}) {
+          std::pair("--tune", asked.tune), std::pair("--fusion", asked.fusion != Fusion::kAll)}) {
       if (given)
         return runtime::failure(options.graph, ": is already compiled; ", flag, " cannot apply");
     }

@@ -1,6 +1,6 @@
 ingot_library(ingot_measure
-  SOURCES arena.cc copy.cc device_workload.cc timer.cc workload.cc
-  USES ingot_runtime ingot_tensors)
+  SOURCES arena.cc copy.cc device_workload.cc workload.cc
+  USES ingot_runtime ingot_tensors ingot_timer)
 
 ingot_library(ingot_calibration MLIR
   SOURCES calibration.cc probes.cc

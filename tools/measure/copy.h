@@ -7,8 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "compiler/tune/timer.h"
 #include "runtime/executor.h"
-#include "tools/measure/timer.h"
 
 namespace ingot::measure {
 

@@ -89,7 +89,7 @@ def traced(engine: str, case: Case, **options: Any) -> Any:
             tensor[...] = value
         return results[updates:]
 
-    return ingot.jit(function, dynamic=engine == "dynamic", **options)
+    return ingot.jit(function, dynamic=engine == "dynamic", tune=engine == "tuned", **options)
 
 
 def as_numpy(results: list[Any]) -> list[Any]:
@@ -101,6 +101,5 @@ def as_numpy(results: list[Any]) -> list[Any]:
 
 def prepare(engine: str, case: Case, inputs: list[Array], threads: int) -> Prepared:
     start = time.perf_counter()
-    options = {"tune": True} if engine == "tuned" else {}
-    model = traced(engine, case, threads=threads, cache=False, **options).compile(*inputs)
+    model = traced(engine, case, threads=threads, cache=False).compile(*inputs)
     return Prepared(functools.partial(model, *inputs), as_numpy, time.perf_counter() - start)

@@ -27,6 +27,7 @@ struct CompileOptions {
   bool tf32 = false;  //!< Lets the libraries of a GPU round float32 factors to 10 bits.
   bool cache = true;  //!< Whether to look in the compile cache, and add to it.
   int threads = 0;    //!< How many compile; zero for all that the process may use.
+  bool tune = false;  //!< Times several schedules for each kernel, on that many threads.
 };
 
 }  // namespace ingot
