@@ -6,6 +6,7 @@
 
 #include <set>
 
+#include "compiler/import/named_sizes.h"
 #include "compiler/index_limits.h"
 #include "dialects/requirements.h"
 #include "llvm/ADT/StringSet.h"
@@ -49,10 +50,8 @@ LogicalResult describeSignature(func::FuncOp graph, runtime::Plan& plan, SizePro
   llvm::StringSet<> symbols;
   for (Value input : graph.getArguments()) {
     for (const gk::Expr& extent : gk::shapeOf(input)) {
-      const gk::AtomData* atom = extent.asAtom();
-      if (atom && atom->kind == gk::AtomData::Kind::kSymbol && symbols.insert(atom->name).second) {
-        plan.symbols.push_back(atom->name);
-      }
+      std::optional<std::string> name = nameBoundBy(extent);
+      if (name && symbols.insert(*name).second) plan.symbols.push_back(*name);
     }
   }
   if (failed(checkSymbols(graph, symbols))) return failure();

@@ -21,8 +21,11 @@ std::string formatSpec(const Plan& plan, const TensorSpec& spec) {
     const SizeOp& op = plan.sizeProgram[id];
     if (op.kind == SizeOp::Kind::kConstant) {
       text += std::to_string(op.a);
+    } else if (std::optional<Multiple> multiple = Multiple::of(plan, id)) {
+      if (multiple->factor != 1) text += std::to_string(multiple->factor) + " * ";
+      text += plan.symbols[multiple->symbol];
     } else {
-      text += op.kind == SizeOp::Kind::kSymbol ? plan.symbols[op.a] : "?";
+      text += "?";
     }
   }
   return text + "]";
@@ -40,7 +43,8 @@ std::string formatSymbols(const Plan& plan, std::span<const int64_t> symbols) {
 const TensorSpec& firstInputWith(const Plan& plan, int64_t symbol) {
   return *std::ranges::find_if(plan.inputs, [&](const TensorSpec& input) {
     return std::ranges::any_of(input.shape, [&](SizeId id) {
-      return plan.sizeProgram[id].kind == SizeOp::Kind::kSymbol && plan.sizeProgram[id].a == symbol;
+      std::optional<Multiple> multiple = Multiple::of(plan, id);
+      return multiple && multiple->symbol == symbol;
     });
   });
 }
@@ -66,11 +70,17 @@ Status bindInput(const Plan& plan, const TensorSpec& spec, const TensorView& giv
     const SizeOp& op = plan.sizeProgram[spec.shape[axis]];
     int64_t extent = given.shape[axis];
     if (op.kind == SizeOp::Kind::kConstant && extent != op.a) return wrongShape();
-    if (op.kind != SizeOp::Kind::kSymbol) continue;
-    int64_t& value = symbols[op.a];
+    std::optional<Multiple> multiple = Multiple::of(plan, spec.shape[axis]);
+    if (!multiple) continue;
+    auto [symbol, factor] = *multiple;
+    if (factor != 1) {
+      if (extent % factor != 0) return wrongShape();
+      extent /= factor;
+    }
+    int64_t& value = symbols[symbol];
     if (value != kUnbound && value != extent) {
-      return failure("size '", plan.symbols[op.a], "' is ", value, " in input '",
-                     firstInputWith(plan, op.a).name, "' but ", extent, " in input '", spec.name,
+      return failure("size '", plan.symbols[symbol], "' is ", value, " in input '",
+                     firstInputWith(plan, symbol).name, "' but ", extent, " in input '", spec.name,
                      "'");
     }
     value = extent;
@@ -124,6 +134,19 @@ std::optional<int64_t> evaluate(const SizeOp& op, std::span<const int64_t> symbo
 }
 
 }  // namespace
+
+std::optional<Multiple> Multiple::of(const Plan& plan, SizeId extent) {
+  const SizeOp& op = plan.sizeProgram[extent];
+  if (op.kind == SizeOp::Kind::kSymbol) return Multiple{op.a};
+  if (op.kind != SizeOp::Kind::kMul) return std::nullopt;
+  const SizeOp& factor = plan.sizeProgram[op.a];
+  const SizeOp& symbol = plan.sizeProgram[op.b];
+  if (factor.kind != SizeOp::Kind::kConstant || factor.a <= 0 ||
+      symbol.kind != SizeOp::Kind::kSymbol) {
+    return std::nullopt;
+  }
+  return Multiple{symbol.a, factor.a};
+}
 
 Status bindSymbols(const Plan& plan, std::span<const TensorView> inputs,
                    std::vector<int64_t>& symbols) {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,14 @@
 #include "runtime/tensor.h"
 
 namespace ingot::runtime {
+
+/*! \brief An extent that tells the value of a symbol: it is that times a positive constant. */
+struct Multiple {
+  int64_t symbol = 0;
+  int64_t factor = 1;
+
+  static std::optional<Multiple> of(const Plan& plan, SizeId extent);
+};
 
 /*! \brief Checks the count, types and ranks of the inputs, and reads each symbol off them. */
 Status bindSymbols(const Plan& plan, std::span<const TensorView> inputs,

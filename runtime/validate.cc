@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "runtime/gpu/library_call.h"
+#include "runtime/sizes.h"
 
 namespace ingot::runtime {
 namespace {
@@ -65,8 +66,7 @@ Status checkInputs(const Plan& plan) {
     if (Status status = checkSpec(plan, "input", input); !status.ok()) return status;
     if (input.updates != -1) return failure("input '", input.name, "' updates another input");
     for (SizeId id : input.shape) {
-      const SizeOp& op = plan.sizeProgram[id];
-      if (op.kind == SizeOp::Kind::kSymbol) bound[op.a] = true;
+      if (std::optional<Multiple> multiple = Multiple::of(plan, id)) bound[multiple->symbol] = true;
     }
   }
   for (size_t symbol = 0; symbol < bound.size(); ++symbol) {

@@ -27,6 +27,7 @@ class Pattern {
     if (!llvm::isa<gk::BroadcastOp, gk::ReshapeOp>(op)) return;
     gk::Shape from = gk::shapeOf(op.getOperand(0));
     gk::Shape to = gk::shapeOf(op.getResult(0));
+    if (llvm::isa<gk::ReshapeOp>(op)) llvm::for_each(to, [&](const Expr& size) { divide(size); });
     if (from.size() != to.size()) return;
     auto changes =
         llvm::filter_to_vector(llvm::seq(to.size()), [&](size_t i) { return from[i] != to[i]; });
@@ -43,6 +44,22 @@ class Pattern {
   SizeReplacements replacements;
 
  private:
+  /*! \brief A size that is cut into equal parts becomes a multiple of a part, which gets a name. */
+  void divide(const Expr& size) {
+    Expr part = substitute(size, replacements);
+    const AtomData* quotient = part.asAtom();
+    if (!quotient || quotient->kind != AtomData::Kind::kFloorDiv) return;
+    std::optional<std::string> whole = nameBoundBy(quotient->lhs);
+    int64_t parts = quotient->rhs.constantPart();
+    if (!whole || quotient->lhs != Expr::symbol(*whole) || quotient->rhs != parts ||
+        mod(call_[*whole], parts) != 0) {
+      return;
+    }
+    std::string name = *whole + " // " + std::to_string(parts);
+    if (call_.emplace(name, floorDiv(call_[*whole], parts)).second)
+      replace(quotient->lhs, parts * Expr::symbol(name));
+  }
+
   void meet(const Expr& first, const Expr& second) {
     Expr a = substitute(first, replacements);
     Expr b = substitute(second, replacements);

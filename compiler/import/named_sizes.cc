@@ -21,8 +21,7 @@ std::set<std::string> boundNames(func::FuncOp graph) {
   std::set<std::string> names;
   for (Type input : graph.getArgumentTypes()) {
     for (const Expr& extent : gk::shapeOf(input)) {
-      const AtomData* atom = extent.asAtom();
-      if (atom && atom->kind == AtomData::Kind::kSymbol) names.insert(atom->name);
+      if (std::optional<std::string> name = nameBoundBy(extent)) names.insert(*name);
     }
   }
   return names;
@@ -55,6 +54,16 @@ LogicalResult checkRequest(func::FuncOp graph, const std::map<std::string, int64
 }
 
 }  // namespace
+
+std::optional<std::string> nameBoundBy(const Expr& extent) {
+  if (extent.constantPart() != 0 || extent.terms().size() != 1) return std::nullopt;
+  const gk::Term& term = extent.terms().front();
+  if (term.coefficient < 1 || term.factors.size() != 1 ||
+      term.factors.front()->kind != AtomData::Kind::kSymbol) {
+    return std::nullopt;
+  }
+  return term.factors.front()->name;
+}
 
 LogicalResult checkSizesAreBound(func::FuncOp graph) {
   std::set<std::string> bound = boundNames(graph);

@@ -11,7 +11,10 @@
 
 namespace ingot {
 
-/*! \brief Checks that every named size is, alone, an extent of some input. */
+/*! \brief The named size that a call can tell from an extent: it is that, or a multiple of it. */
+std::optional<std::string> nameBoundBy(const gk::Expr& extent);
+
+/*! \brief Checks that an extent of some input tells each named size. */
 mlir::LogicalResult checkSizesAreBound(mlir::func::FuncOp graph);
 
 using SizeReplacements = std::map<std::string, gk::Expr>;
