@@ -5,6 +5,7 @@
 #include "codegen/common/elements.h"
 
 #include "dialects/types.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 namespace ingot::codegen {
@@ -13,23 +14,54 @@ namespace {
 using namespace mlir;
 using arith::CmpFPredicate;
 
+constexpr int64_t kAvx512Lanes = 16;
+
 bool isHalf(Type element) { return element.isF16() || element.isBF16(); }
+
+Value truncateToBFloat16(Ir& b, Value value) {
+  return b.bitcast(b.make<arith::TruncFOp>(withLanes(b.getBF16Type(), lanesOf(value)), value),
+                   b.getI16Type());
+}
+
+/*! \brief With integers, where LLVM would call a library. */
+Value roundToBFloat16(Ir& b, Value value) {
+  Value bits = b.bitcast(value, b.getI32Type());
+  Value sixteen = b.integer(bits.getType(), 16);
+  Value rounded = b.add(b.add(bits, 0x7fff), b.bitAnd(b.make<arith::ShRUIOp>(bits, sixteen), 1));
+  Value isNan = b.compare(CmpFPredicate::UNO, value, value);
+  rounded = b.select(isNan, b.bitOr(bits, 0x400000), rounded);
+  return b.resize(b.make<arith::ShRSIOp>(rounded, sixteen), b.getI16Type());
+}
+
+/*! \brief Whether any lane is, of a whole number of AVX-512 registers. */
+Value anySubnormal(Ir& b, Value value) {
+  constexpr int64_t kSubnormalClass = 0x20;
+  Value found;
+  for (int64_t first = 0; first < lanesOf(value); first += kAvx512Lanes) {
+    Value some = b.shuffle(value, value, kAvx512Lanes, [&](int64_t i) { return first + i; });
+    Value lanes =
+        LLVM::CallIntrinsicOp::create(b, withLanes(b.getI1Type(), kAvx512Lanes),
+                                      b.getStringAttr("llvm.x86.avx512.fpclass.ps.512"),
+                                      ValueRange{some, b.integer(b.getI32Type(), kSubnormalClass)})
+            .getResult(0);
+    found = found ? b.bitOr(found, lanes) : lanes;
+  }
+  return b.any(found);
+}
 
 Value toBFloat16(Ir& b, Value value) {
   Value bits = b.bitcast(value, b.getI32Type());
-  Value sixteen = b.integer(bits.getType(), 16);
   auto widened = bits.getDefiningOp<arith::ShLIOp>();
   if (widened && constantOf(widened.getRhs()) == 16)
     return b.resize(widened.getLhs(), b.getI16Type());
-  // A GPU has an instruction for this. For a CPU, LLVM would call a library.
-  if (b.target().isGpu()) {
-    return b.bitcast(b.make<arith::TruncFOp>(withLanes(b.getBF16Type(), lanesOf(value)), value),
-                     b.getI16Type());
-  }
-  Value high = b.make<arith::ShRUIOp>(bits, sixteen);
-  Value rounded = b.make<arith::ShRUIOp>(b.add(b.add(bits, 0x7fff), b.bitAnd(high, 1)), sixteen);
-  Value isNan = b.compare(CmpFPredicate::UNO, value, value);
-  return b.resize(b.select(isNan, b.bitOr(high, 0x40), rounded), b.getI16Type());
+  if (b.target().isGpu()) return truncateToBFloat16(b, value);
+  if (!b.target().has("avx512bf16") || lanesOf(value) < kAvx512Lanes)
+    return roundToBFloat16(b, value);
+  // The instruction flushes subnormals to zero.
+  return b.choose(
+      anySubnormal(b, value), withLanes(b.getI16Type(), lanesOf(value)),
+      [&] { return Values{roundToBFloat16(b, value)}; },
+      [&] { return Values{truncateToBFloat16(b, value)}; })[0];
 }
 
 /*! \brief Narrows `f64` to `f32`, to odd, so that rounding that to 16 bits rounds only once. */

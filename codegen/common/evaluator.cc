@@ -108,6 +108,7 @@ Placed Evaluator::compute(const Node& node) {
       lanesOf(operands[1].value) == 0 && operands[1].level < lanes().level) {
     return divideByInvariant(operands[0], operands[1]);
   }
+  if (Placed compared = compareWithPosition(node, operands); compared.value) return compared;
   return join(operands, [&](ValueRange values) { return emitElementwise(b_, op, values); });
 }
 
@@ -123,7 +124,36 @@ Placed Evaluator::divideByInvariant(Placed dividend, Placed divisor) {
   });
 }
 
+/*! \brief Compares positions that fit in 32 bits with a number, in lanes that narrow; or null. */
+Placed Evaluator::compareWithPosition(const Node& node, ArrayRef<Placed> operands) {
+  auto op = node.value.getDefiningOp<gk::ElementwiseOp>();
+  if (!space_.narrow || !isa<gk::EqOp, gk::NeOp, gk::LtOp, gk::LeOp>(op) ||
+      lanesOf(operands[0].value) == lanesOf(operands[1].value)) {
+    return {};
+  }
+  SmallVector<Placed, 2> narrow;
+  for (auto [id, operand] : llvm::zip(node.operands, operands)) {
+    const Node& source = space_.nodes[id];
+    if (!source.element().isSignlessInteger(64)) return {};
+    if (lanesOf(operand.value) == 0) {
+      narrow.push_back(placement_.emitAt(operand.level, [&] {
+        return b_.resize(b_.max(b_.min(operand.value, INT32_MAX), INT32_MIN), b_.getI32Type());
+      }));
+    } else if (source.kind == Node::Kind::kInteger) {
+      narrow.push_back(offset(source.positions.front(), true));
+    } else {
+      return {};
+    }
+  }
+  return join(narrow, [&](ValueRange values) { return emitElementwise(b_, op, values); });
+}
+
 Placed Evaluator::isNegative(const gk::Expr& expr) {
+  if (!space_.narrow && variesByLane(expr) && !b_.target().isGpu()) {
+    std::optional<gk::LaneAccess> access = analyze(expr);
+    if (access && access->stride == 1 && access->ranges.empty())
+      return lanesBelowZero(access->first);
+  }
   return join({offset(expr, true)}, [&](ValueRange x) { return b_.less(x[0], 0); });
 }
 

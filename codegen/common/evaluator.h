@@ -52,6 +52,8 @@ class Evaluator {
 
   /*! \brief The value of an expression, in the first lane. */
   mlir::Value index(const gk::Expr& expr) { return scalar(expr).value; }
+  /*! \brief How much that grows in `steps` along its innermost dimension, or up to the end. */
+  mlir::Value growth(const gk::Expr& expr, int64_t steps);
   /*! \brief A node as a scalar or a vector. */
   mlir::Value value(gk::NodeId id) { return evaluate(id).value; }
   mlir::Value vector(gk::NodeId id) { return placement_.splat(evaluate(id)).value; }
@@ -86,6 +88,8 @@ class Evaluator {
                      llvm::function_ref<mlir::Value(mlir::Value, mlir::Value)> emit);
   bool variesByLane(const gk::Expr& expr) const;
   mlir::Type laneOffsetType() const;
+  /*! \brief The lanes in which `first + lane` is negative, found without 64-bit vectors. */
+  Placed lanesBelowZero(const gk::Expr& first);
 
   // Loads, in loads.cc and thread_loads.cc.
   Placed load(const gk::Node& node);
@@ -105,6 +109,7 @@ class Evaluator {
   Placed constant(const gk::Node& node);
   Placed compute(const gk::Node& node);
   Placed divideByInvariant(Placed dividend, Placed divisor);
+  Placed compareWithPosition(const gk::Node& node, llvm::ArrayRef<Placed> operands);
   Placed concat(const gk::Node& node);
   Placed branchingConcat(const gk::Node& node);
   Placed gather(const gk::Node& node);

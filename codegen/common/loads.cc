@@ -16,12 +16,6 @@ constexpr int64_t kMaxShuffledStride = 4;
 
 int64_t partsOf(const gk::Node& node) { return gk::isComplex(gk::elementOf(node.value)) ? 2 : 1; }
 
-bool readsData(const Expr& offset) {
-  bool found = false;
-  offset.walk([&](const gk::AtomData& atom) { found |= atom.id >= gk::kDataIndex; });
-  return found;
-}
-
 /*! \brief Whether the stride is that of a dynamic extent under a broadcast: 0 or 1. */
 bool isFlag(const Expr& stride) {
   const gk::AtomData* atom = stride.asAtom();
@@ -56,6 +50,11 @@ Mask Evaluator::maskOf(const Expr& guard, const std::optional<gk::LaneAccess>& a
   }
   if (!access) return mask;
   for (const gk::LaneAccess::Range& range : access->ranges) {
+    if (!space_.narrow && range.stride == 1 && !b_.target().isGpu()) {
+      mask.bits = b_.both(mask.bits, b_.equal(lanesBelowZero(range.first).value, 0));
+      mask.bits = b_.both(mask.bits, lanesBelowZero(range.first - range.extent).value);
+      continue;
+    }
     Value steps = b_.mul(b_.iota(laneOffsetType(), width), spread(range.stride));
     Value position = b_.add(steps, spread(range.first));
     mask.bits = b_.both(mask.bits, b_.compare(Ir::Predicate::ult, position, spread(range.extent)));
@@ -65,7 +64,7 @@ Mask Evaluator::maskOf(const Expr& guard, const std::optional<gk::LaneAccess>& a
 
 void Evaluator::prefetch(const gk::Node& load, Value ahead) {
   std::optional<gk::LaneAccess> access = analyze(load.offset);
-  if (!access || access->stride != 1 || load.part != 0 || readsData(load.offset)) return;
+  if (!access || access->stride != 1) return;
   Pointer first = source(load).at(b_, b_.mul(b_.add(index(access->first), ahead), partsOf(load)));
   int64_t perLine = kCacheLine / gk::bytesOf(load.element());
   for (int64_t i = 0; i < lanes().width * partsOf(load); i += perLine)
@@ -152,13 +151,21 @@ Value Evaluator::loadLanes(const gk::Node& node) {
     bool near = *stride != 0 && std::abs(*stride * parts) <= kMaxShuffledStride;
     return near ? own.loadStrided(b_, width, *stride * parts, mask) : gatherLanes(node, mask);
   }
-  return b_.choose(
-      b_.equal(index(access->stride), 1), withLanes(own.element, width),
-      [&] { return Values{adjacent()}; },
-      [&] {
-        Placement::Guard branch(placement_, lanes().level);
-        return Values{isFlag(access->stride) && !mask.bits ? uniform() : gatherLanes(node, mask)};
-      })[0];
+  auto ifStride = [&](int64_t stride, function_ref<Value()> then, function_ref<Value()> otherwise) {
+    return b_.choose(
+        b_.equal(index(access->stride), stride), withLanes(own.element, width),
+        [&] { return Values{then()}; }, [&] { return Values{otherwise()}; })[0];
+  };
+  auto scattered = [&] {
+    Placement::Guard branch(placement_, lanes().level);
+    return gatherLanes(node, mask);
+  };
+  return ifStride(1, adjacent, [&] {
+    if (isFlag(access->stride)) return mask.bits ? scattered() : uniform();
+    if (parts != 1 || !access->stride.asAtom()) return scattered();
+    // A column of pairs, such as the real parts of complex numbers.
+    return ifStride(2, [&] { return own.loadStrided(b_, width, 2, mask); }, scattered);
+  });
 }
 
 }  // namespace ingot::codegen

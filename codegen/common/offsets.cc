@@ -44,6 +44,31 @@ bool Evaluator::variesByLane(const Expr& expr) const {
 
 Type Evaluator::laneOffsetType() const { return b_.getIntegerType(space_.narrow ? 32 : 64); }
 
+Placed Evaluator::lanesBelowZero(const Expr& first) {
+  int64_t width = lanes().width;
+  Placed count = scalar(0 - first);
+  return placement_.emitAt(
+      count.level, [&] { return Mask{b_.max(b_.min(count.value, width), 0)}.toBits(b_, width); });
+}
+
+Value Evaluator::growth(const Expr& expr, int64_t steps) {
+  uint64_t dims = space_.dimsOf(expr);
+  Placed now = scalar(expr);
+  auto emit = [&] {
+    Evaluator later(b_, space_, arguments_);
+    later.restrictTo(b_.zero(b_.getI1Type()));
+    for (unsigned dim : space_.allDims()) {
+      if ((dims >> dim & 1) == 0) continue;
+      Value position = index(space_.variable(dim));
+      if (dims >> dim == 1)
+        position = b_.min(b_.add(position, steps), later.index(space_.dims[dim].extent - 1));
+      later.bind(dim, position);
+    }
+    return b_.sub(later.index(expr), now.value);
+  };
+  return placement_.emitAt(now.level, emit).value;
+}
+
 Placed Evaluator::joinOffsets(Placed x, Placed y, function_ref<Value(Value, Value)> emit) {
   int64_t width = std::max(lanesOf(x.value), lanesOf(y.value));
   return placement_.emitAt(std::max(x.level, y.level), [&] {

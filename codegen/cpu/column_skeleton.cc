@@ -182,7 +182,12 @@ class ColumnSkeleton {
     Reductions reductions(task.eval, sweep.reductions);
     Stores stores(task, sweep.stores, /*mayStream=*/true);
     auto step = [&](ValueRange accumulators) {
-      if (tiling_.tiles != 1 && tiling_.inner.empty()) prefetchNext(task, tiling_.rows.back());
+      // With dynamic sizes, the one tile of a short row is followed by the next row.
+      if (tiling_.tiles.asConstant().value_or(1) == 1 || !tiling_.inner.empty()) {
+        prefetchAhead(task);
+      } else {
+        prefetchNext(task, tiling_.rows.back());
+      }
       Values next = reductions.step(accumulators);
       stores.emitVector();
       return next;

@@ -4,6 +4,7 @@
  */
 #include "codegen/common/elements.h"
 #include "codegen/cpu/loops.h"
+#include "codegen/cpu/prefetch.h"
 #include "codegen/cpu/stores.h"
 #include "dialects/kernel/tables.h"
 
@@ -38,6 +39,7 @@ void emitLoop(Nest& nest) {
     Stores stores(task, /*mayStream=*/true);
     Span units = piecesOf(task, {task.begin, task.end}, blocks.unitsPerBlock, blocks.units);
     forUnits(task, blocks, units, stores.needsAligning(), {}, [&](mlir::ValueRange) {
+      prefetchAhead(task);
       stores.emitVector();
       return Values();
     });

@@ -10,6 +10,9 @@
 #include "codegen/cpu/aarch64.h"
 #include "codegen/cpu/full_masks.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -30,7 +33,7 @@ using namespace llvm;
 constexpr std::array<StringLiteral, 5> kRequired = {"avx2", "fma", "f16c", "bmi", "bmi2"};
 constexpr std::array<StringLiteral, 4> kAvx512 = {"avx512f", "avx512bw", "avx512dq", "avx512vl"};
 // Code uses no other extension, so that the runtime can check for each one that it does use.
-constexpr std::array<StringLiteral, 2> kOptional = {"avx512cd", "avx512vbmi"};
+constexpr std::array<StringLiteral, 3> kOptional = {"avx512cd", "avx512vbmi", "avx512bf16"};
 
 void initializeX86() {
   LLVMInitializeX86TargetInfo();
@@ -169,7 +172,29 @@ void Machine::optimize(Module& module) {
 }
 
 std::string Machine::emit(Module& module, bool assembly) {
-  return emitFile(*machine_, module, assembly);
+  if (machine_->getTargetTriple().isAArch64()) return emitFile(*machine_, module, assembly);
+  SmallString<0> bytes;
+  raw_svector_ostream out(bytes);
+  legacy::PassManager passes;
+  auto* info = new MachineModuleInfoWrapperPass(machine_.get());
+  TargetPassConfig* config = machine_->createPassConfig(passes);
+  passes.add(config);
+  passes.add(info);
+  config->setDisableVerify(true);
+  // Each op on several vectors is emitted as neighbouring instructions, so that their chains
+  // overlap. These passes would put one whole chain after another, which is more than a core looks
+  // ahead: a GELU then takes half as long again.
+  for (char* pass : {&MachineSchedulerID, &LiveRangeShrinkID, &MachineCombinerID})
+    config->disablePass(pass);
+  config->addISelPasses();
+  config->addMachinePasses();
+  config->setInitialized();
+  machine_->addAsmPrinter(passes, out, nullptr,
+                          assembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile,
+                          info->getMMI().getContext());
+  passes.add(createFreeMachineFunctionPass());
+  passes.run(module);
+  return bytes.str().str();
 }
 
 }  // namespace ingot::codegen::cpu

@@ -1,8 +1,6 @@
 /*!
  * \file prefetch.h
- * \brief Software prefetch, for where hardware cannot tell what comes next.
- *
- * Operands that are simply read in order get none: it gained nothing over the corpus.
+ * \brief Software prefetch of large operands into the second-level cache.
  */
 #pragma once
 
@@ -12,5 +10,9 @@ namespace ingot::codegen::cpu {
 
 /*! \brief Fetches what the current vector will read of each large operand `steps` along `dim`. */
 void prefetchNext(Task& task, unsigned dim, int64_t steps = 1);
+
+/*! \brief Fetches what lies a little further on in each, or in the rows that indices choose next.
+ */
+void prefetchAhead(Task& task);
 
 }  // namespace ingot::codegen::cpu

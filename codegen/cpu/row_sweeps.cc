@@ -19,12 +19,16 @@ using namespace mlir;
 using gk::NodeId;
 
 // A value that a later sweep needs again is kept, if computing it takes more instructions than
-// this.
+// this: fewer for a row that is known or assumed to stay in the first-level cache.
 constexpr int64_t kWorthKeeping = 8;
+constexpr int64_t kWorthKeepingNear = 4;
+constexpr int64_t kNearLength = 4096;
 
 /*! \brief The costly values that sweeps share, each with the sweep that first computes it. */
 llvm::MapVector<NodeId, size_t> chooseKept(const gk::Space& space, ArrayRef<gk::Sweep> sweeps) {
   auto perRow = [&](NodeId id) { return !space.nodes[id].variesAlong(space.dims.size() - 1); };
+  int64_t length = space.countOver(space.dimsThatAre(true)).assuming(gk::kAssumedSize);
+  int64_t worth = length <= kNearLength ? kWorthKeepingNear : kWorthKeeping;
   llvm::MapVector<NodeId, size_t> kept;
   DenseMap<NodeId, size_t> firstSweep;
   // What lies behind a concatenation or a gather may be computed under a condition, or elsewhere.
@@ -40,8 +44,8 @@ llvm::MapVector<NodeId, size_t> chooseKept(const gk::Space& space, ArrayRef<gk::
       for (NodeId part : parts.set_bits()) {
         if (!perRow(part)) cost += instructionsOf(space.nodes[part]);
       }
-      if (cost > kWorthKeeping) kept.insert({id, earlier->second});
-      return cost > kWorthKeeping;
+      if (cost > worth) kept.insert({id, earlier->second});
+      return cost > worth;
     };
     llvm::BitVector needed = neededNodes(space, sweep.roots(space), stop);
     for (NodeId id : needed.set_bits()) firstSweep.try_emplace(id, position);
@@ -154,6 +158,7 @@ Values RowSweeps::sweepBlock(size_t sweep, Value block) {
     // Memory would be idle during later sweeps, so the second fetches the next row or batch.
     if (sweep == 1 && !task_.schedule.split && !rowDims_.empty())
       prefetchNext(task_, rowDims_.back(), batch_);
+    if (sweep == 0 || task_.schedule.split) prefetchAhead(task_);
     Values next = reductions.step(accumulators);
     if (cross_) cross_->step(task_, sweeps_[sweep]);
     stores.emitVector();

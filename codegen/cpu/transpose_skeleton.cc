@@ -150,7 +150,7 @@ class TransposeSkeleton {
   }
 
   /*! \brief Fetches the share of the next tile that falls to some rows of this one. */
-  void prefetch(ArrayRef<Matrix> sources, Span rows) {
+  void prefetch(Task& task, ArrayRef<Matrix> sources, Span rows) {
     int64_t height = std::min(height_.asConstant().value_or(tileHeight_), tileHeight_);
     int64_t width = std::min(width_.asConstant().value_or(tileWidth_), tileWidth_);
     for (const Matrix& source : sources) {
@@ -161,7 +161,8 @@ class TransposeSkeleton {
         continue;
       }
       if (height < 16 || width < 16) continue;  // A few long streams, which hardware does follow.
-      auto pieceAt = [&](Value row) { return b_.div(b_.mul(row, width), height); };
+      Value pieces = task.eval.index(gk::min(width_, tileWidth_));
+      auto pieceAt = [&](Value row) { return b_.div(b_.mul(row, pieces), height); };
       b_.loop(pieceAt(rows.begin), pieceAt(rows.end), 1, [&](Value piece) {
         b_.loop(b_.index(0), b_.index(height + perLine - 1), perLine,
                 [&](Value i) { source.at(b_, piece, b_.min(i, height - 1)).prefetch(b_); });
@@ -185,7 +186,7 @@ class TransposeSkeleton {
       auto run = eval.enter();
       eval.bind(turned_.across, b_.add(tile.rows.begin, row));
       Span rows{row, b_.min(b_.add(row, rowsPerRun), length(tile.rows))};
-      prefetch(upcoming, rows);
+      prefetch(task, upcoming, rows);
       Span columns = tile.columns;
       if (joinsRows_) columns.end = b_.mul(length(rows), width_.constantPart());
       forVectors(task, {inner_, !joinsRows_, stores.needsAligning()}, columns, [&] {

@@ -36,6 +36,12 @@ bool isHeldWider(Value value) {
   return gk::isFloat(element) && gk::bytesOf(element) == 2 && !value.getDefiningOp<gk::CastOp>();
 }
 
+bool isWidening(const Recipe& recipe) {
+  auto cast = recipe.value.getDefiningOp<gk::CastOp>();
+  return cast && recipe.weight == 1 &&
+         gk::bytesOf(gk::elementOf(cast)) > gk::bytesOf(gk::elementOf(cast.getInput()));
+}
+
 }  // namespace
 
 Pricer::Pricer(func::FuncOp graph, const Groups& groups, const gk::Target& target)
@@ -109,7 +115,9 @@ bool Pricer::canRecompute(const Recipe& recipe) const {
   // Otherwise `y == max(y)` could compare a rounded maximum with a y that is not rounded.
   if (isHeldWider(recipe.value)) return false;
   for (Value source : recipe.sources) {
-    if (overwritten_.contains(source)) return false;
+    // A reader may have to wait for the update, and would then need a copy of the input. That is
+    // less than a widened one.
+    if (overwritten_.contains(source) && !isWidening(recipe)) return false;
     // One of the readers may yet merge with its kernel, and that copy would not see it rounded.
     if (groups_.owner(source) && isHeldWider(source)) return false;
   }
