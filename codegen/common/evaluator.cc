@@ -149,18 +149,30 @@ Placed Evaluator::compareWithPosition(const Node& node, ArrayRef<Placed> operand
 }
 
 Placed Evaluator::isNegative(const gk::Expr& expr) {
-  if (!space_.narrow && variesByLane(expr) && !b_.target().isGpu()) {
-    std::optional<gk::LaneAccess> access = analyze(expr);
-    if (access && access->stride == 1 && access->ranges.empty())
-      return lanesBelowZero(access->first);
+  auto belowZero = [&](ValueRange x) { return b_.less(x[0], 0); };
+  std::optional<gk::LaneAccess> access =
+      variesByLane(expr) && !b_.target().isGpu() ? analyze(expr) : std::nullopt;
+  if (access && access->stride == 1 && access->ranges.empty()) {
+    if (isWholeVectors(access->first)) return join({scalar(access->first)}, belowZero);
+    if (!space_.narrow) return lanesBelowZero(access->first);
   }
-  return join({offset(expr, true)}, [&](ValueRange x) { return b_.less(x[0], 0); });
+  return join({offset(expr, true)}, belowZero);
 }
 
 Placed Evaluator::concat(const Node& node) {
   Placed chosen = evaluate(node.operands.back());
   for (size_t i = node.positions.size(); i-- > 0;) {
-    chosen = join({isNegative(node.positions[i]), evaluate(node.operands[i]), chosen},
+    Placed condition = isNegative(node.positions[i]);
+    Placed operand = evaluate(node.operands[i]);
+    // A scalar condition chooses between whole vectors.
+    if (lanesOf(condition.value) == 0 && lanesOf(operand.value) != 0) {
+      chosen = placement_.splat(chosen);
+      chosen = placement_.emitAt(std::max({condition.level, operand.level, chosen.level}), [&] {
+        return b_.select(condition.value, operand.value, chosen.value);
+      });
+      continue;
+    }
+    chosen = join({condition, operand, chosen},
                   [&](ValueRange x) { return b_.select(x[0], x[1], x[2]); });
   }
   return chosen;

@@ -96,6 +96,9 @@ class Evaluator {
   Placed loadScalar(const gk::Node& node);
   Placed lookUp(const gk::Node& node, unsigned dim, Pointer entries);
   mlir::Value loadLanes(const gk::Node& node);
+  mlir::Value loadAccess(const gk::Node& node, const gk::LaneAccess& access);
+  /*! \brief Whether `first + lane` is negative in all lanes or in none, of any vector. */
+  bool isWholeVectors(const gk::Expr& first) const;
   mlir::Value loadInThread(const gk::Node& node);
   mlir::Value gatherLanes(const gk::Node& node, const Mask& mask);
   mlir::Value permuteLanes(const gk::Node& node, const gk::LaneWindow& window);

@@ -125,19 +125,51 @@ Value Evaluator::permuteLanes(const gk::Node& node, const gk::LaneWindow& window
   return registers.back();
 }
 
+bool Evaluator::isWholeVectors(const Expr& first) const {
+  return lanes().aligned && alignmentOf(space_, first, lanes().dim, lanes().width) == lanes().width;
+}
+
 Value Evaluator::loadLanes(const gk::Node& node) {
   int64_t width = lanes().width;
-  int64_t parts = partsOf(node);
   std::optional<gk::LaneAccess> access = analyze(node.offset);
-  Mask mask = maskOf(node.guard, access);
   if (!access) {
     int64_t perRegister = b_.target().vectorBytes / 4;
     std::optional<gk::LaneWindow> window = findWindow(space_, node, lanes().dim, perRegister);
     bool permutes = window && space_.narrow && width >= perRegister && !lanes().skip;
-    return permutes ? permuteLanes(node, *window) : gatherLanes(node, mask);
+    return permutes ? permuteLanes(node, *window) : gatherLanes(node, maskOf(node.guard, access));
   }
+  if (access->ranges.size() != 1 || access->ranges.front().stride != 1)
+    return loadAccess(node, *access);
 
-  Pointer first = source(node).at(b_, index(access->first * parts));
+  // Most vectors lie wholly inside or outside one part of a concatenation, and need no mask.
+  gk::LaneAccess::Range range = access->ranges.front();
+  bool neverStraddles = isWholeVectors(range.first) && isWholeVectors(range.first - range.extent);
+  bool hasQuickMask =
+      b_.target().hasMasks || (!b_.target().isAArch64 && gk::bytesOf(node.element()) >= 4);
+  if (hasQuickMask && space_.narrow && !neverStraddles) return loadAccess(node, *access);
+  Type type = withLanes(storageType(node.element()), width);
+  auto branch = [&](const gk::LaneAccess& chosen) {
+    Placement::Guard scope(placement_, lanes().level);
+    return Values{loadAccess(node, chosen)};
+  };
+  auto nothing = [&] { return Values{b_.zero(type)}; };
+  Value first = index(range.first);
+  Value extent = index(range.extent);
+  Value inside = b_.bitAnd(b_.less(b_.index(-1), first), b_.less(b_.add(first, width - 1), extent));
+  return b_.choose(
+      inside, type, [&] { return branch({access->first, access->stride}); },
+      [&] {
+        if (neverStraddles) return nothing();
+        Value meets = b_.bitAnd(b_.less(b_.index(-width), first), b_.less(first, extent));
+        return b_.choose(meets, type, [&] { return branch(*access); }, nothing);
+      })[0];
+}
+
+Value Evaluator::loadAccess(const gk::Node& node, const gk::LaneAccess& access) {
+  int64_t width = lanes().width;
+  int64_t parts = partsOf(node);
+  Mask mask = maskOf(node.guard, access);
+  Pointer first = source(node).at(b_, index(access.first * parts));
   Pointer own = first.at(b_, b_.index(node.part));
   auto uniform = [&] { return b_.splat(own.load(b_, 0), width); };
   auto adjacent = [&] {
@@ -145,7 +177,7 @@ Value Evaluator::loadLanes(const gk::Node& node) {
     Value both = first.load(b_, 2 * width, {mask.count ? b_.mul(mask.count, 2) : Value()});
     return b_.shuffle(both, both, width, [&](int64_t i) { return 2 * i + node.part; });
   };
-  if (std::optional<int64_t> stride = access->stride.asConstant()) {
+  if (std::optional<int64_t> stride = access.stride.asConstant()) {
     if (*stride == 1) return adjacent();
     if (*stride == 0 && !mask.bits) return uniform();
     bool near = *stride != 0 && std::abs(*stride * parts) <= kMaxShuffledStride;
@@ -153,7 +185,7 @@ Value Evaluator::loadLanes(const gk::Node& node) {
   }
   auto ifStride = [&](int64_t stride, function_ref<Value()> then, function_ref<Value()> otherwise) {
     return b_.choose(
-        b_.equal(index(access->stride), stride), withLanes(own.element, width),
+        b_.equal(index(access.stride), stride), withLanes(own.element, width),
         [&] { return Values{then()}; }, [&] { return Values{otherwise()}; })[0];
   };
   auto scattered = [&] {
@@ -161,8 +193,8 @@ Value Evaluator::loadLanes(const gk::Node& node) {
     return gatherLanes(node, mask);
   };
   return ifStride(1, adjacent, [&] {
-    if (isFlag(access->stride)) return mask.bits ? scattered() : uniform();
-    if (parts != 1 || !access->stride.asAtom()) return scattered();
+    if (isFlag(access.stride)) return mask.bits ? scattered() : uniform();
+    if (parts != 1 || !access.stride.asAtom()) return scattered();
     // A column of pairs, such as the real parts of complex numbers.
     return ifStride(2, [&] { return own.loadStrided(b_, width, 2, mask); }, scattered);
   });

@@ -79,17 +79,26 @@ Value Pointer::load(Ir& b, int64_t lanes, const Mask& mask) const {
 }
 
 Value Pointer::loadStrided(Ir& b, int64_t lanes, int64_t stride, const Mask& mask) const {
-  if (stride == 1) return load(b, lanes, mask);
+  if (stride == 1 || lanes == 1) return load(b, lanes, mask);
   int64_t gap = std::abs(stride);
   auto flip = [&](int64_t lane) { return stride > 0 ? lane : lanes - 1 - lane; };
   Mask spread;
   if (Value bits = mask.toBits(b, lanes)) {
     spread.bits = b.shuffle(bits, b.zero(bits.getType()), lanes * gap,
                             [&](int64_t i) { return i % gap == 0 ? flip(i / gap) : lanes; });
-  } else if (gap > 1) {
-    spread.count = b.index((lanes - 1) * gap + 1);
   }
-  Value span = at(b, b.index(stride > 0 ? 0 : stride * (lanes - 1))).load(b, lanes * gap, spread);
+  Pointer lowest = at(b, b.index(stride > 0 ? 0 : stride * (lanes - 1)));
+  if (!spread.bits && gap > 1) {
+    // Two halves that overlap end at the last element, and so need no mask.
+    int64_t half = lanes * gap / 2;
+    int64_t second = (lanes - 1) * gap + 1 - half;
+    Value low = lowest.load(b, half);
+    return b.shuffle(low, lowest.at(b, b.index(second)).load(b, half), lanes, [&](int64_t i) {
+      int64_t position = flip(i) * gap;
+      return position < half ? position : half + position - second;
+    });
+  }
+  Value span = lowest.load(b, lanes * gap, spread);
   return b.shuffle(span, span, lanes, [&](int64_t i) { return flip(i) * gap; });
 }
 

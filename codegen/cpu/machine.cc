@@ -74,6 +74,18 @@ void scalarizeOneLaneStores(Function& function) {
   }
 }
 
+/*!
+ * \brief Keeps each division where it was emitted. Strength reduction would rebuild an address from
+ * it inside the innermost loop, and not hoist it again in case the divisor is 0.
+ */
+void pinDivisions(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    if (!instruction.isIntDivRem() || isa<Constant>(instruction.getOperand(1))) continue;
+    Value* pinned = IRBuilder<>(instruction.getNextNode()).CreateFreeze(&instruction);
+    instruction.replaceUsesWithIf(pinned, [&](Use& use) { return use.getUser() != pinned; });
+  }
+}
+
 /*! \brief Not the affinity: a graph must give the same bits however many threads it is allowed. */
 void askSystem(gk::Target& target) {
   auto ask = [](int what, int64_t otherwise) {
@@ -167,6 +179,7 @@ void Machine::optimize(Module& module) {
   passes.add(createDeadCodeEliminationPass());
   passes.add(createCFGSimplificationPass());
   passes.run(module);
+  for_each(module, pinDivisions);
   for_each(module,
            machine_->getTargetTriple().isAArch64() ? bypassFullMasks : scalarizeOneLaneStores);
 }

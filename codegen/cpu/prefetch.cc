@@ -5,6 +5,7 @@
 #include "codegen/cpu/prefetch.h"
 
 #include "dialects/kernel/launch.h"
+#include "dialects/kernel/sweeps.h"
 
 namespace ingot::codegen::cpu {
 namespace {
@@ -12,19 +13,9 @@ namespace {
 using gk::Expr;
 using gk::Node;
 
-// Hardware does follow a stream, but not far enough ahead of a loop that also computes or stores
-// past the cache. Over the suite's large workloads, 4 to 16 KiB gained a tenth, and 1 KiB a third
-// of that.
+// Over the suite's large workloads, 4 to 16 KiB gained a tenth, and 1 KiB a third of that.
 constexpr int64_t kAheadBytes = 8192;
-
-/*! \brief With dynamic sizes, whatever is as large as the loops may be. */
-bool isLarge(const Task& task, const Node& node) {
-  if (node.kind != Node::Kind::kLoad || node.part != 0) return false;
-  const gk::Space& space = task.space;
-  bool spansLoops = llvm::popcount(node.dims) == std::ssize(space.dims);
-  return (spansLoops && !space.countOver(space.allDims()).asConstant()) ||
-         gk::byteCount(node.value).assuming(gk::kAssumedSize) > task.b.target().coreCacheBytes;
-}
+constexpr double kBusyInstructionsPerByte = 0.75;
 
 /*! \brief The terms of an offset that depend on indices in the data. */
 Expr chosenByData(const Expr& offset) {
@@ -35,6 +26,43 @@ Expr chosenByData(const Expr& offset) {
     if (fromData) chosen = chosen + Expr(term);
   }
   return chosen;
+}
+
+/*! \brief With dynamic sizes, a table or whatever is as large as the loops is taken to be. */
+bool isLarge(const Task& task, const Node& node) {
+  if (node.kind != Node::Kind::kLoad || node.part != 0) return false;
+  const gk::Space& space = task.space;
+  bool spansLoops = llvm::popcount(node.dims) == std::ssize(space.dims);
+  if (spansLoops && !space.countOver(space.allDims()).asConstant()) return true;
+  std::optional<int64_t> bytes = gk::byteCount(node.value).asConstant();
+  return bytes ? *bytes > task.b.target().coreCacheBytes : chosenByData(node.offset) != 0;
+}
+
+/*!
+ * \brief Hardware follows a stream too, but not far enough ahead of a loop that has much else to
+ * do.
+ *
+ * Prefetching slowed all others by 4 to 10%: light loops, those whose data stays in the shared
+ * cache, and those that only read or update in place.
+ */
+bool paysInOrder(const Task& task) {
+  const gk::Space& space = task.space;
+  int64_t bytes = 0;
+  for (const gk::Store& store : space.stores) {
+    if (!store.perRow && !gk::overwrittenOperand(task.kernel, store.result))
+      bytes += gk::bytesOf(gk::elementOf(store.value));
+  }
+  if (!task.schedule.stream || bytes == 0) return false;
+  int64_t instructions = 0;
+  llvm::SmallDenseSet<mlir::Value> read;
+  for (const Node& node : space.nodes) {
+    if (!node.variesAlong(space.dims.size() - 1)) continue;
+    instructions += gk::instructionsOf(node);
+    if (isLarge(task, node) && read.insert(node.value).second)
+      bytes += gk::bytesOf(gk::elementOf(node.value));
+  }
+  return gk::planSweeps(space).size() > 1 ||
+         static_cast<double>(instructions) >= kBusyInstructionsPerByte * static_cast<double>(bytes);
 }
 
 }  // namespace
@@ -51,16 +79,13 @@ void prefetchNext(Task& task, unsigned dim, int64_t steps) {
 
 void prefetchAhead(Task& task) {
   const gk::Space& space = task.space;
-  // Mere reading, or updating in place, already keeps memory busy, and is slowed by a tenth.
-  bool fills = llvm::any_of(space.stores, [&](const gk::Store& store) {
-    return !store.perRow && !gk::overwrittenOperand(task.kernel, store.result);
-  });
+  bool pays = paysInOrder(task);
   for (const Node& node : space.nodes) {
     if (!isLarge(task, node)) continue;
     int64_t elements = kAheadBytes / gk::bytesOf(gk::elementOf(node.value));
     Expr chosen = chosenByData(node.offset);
     if (chosen == 0) {
-      if (fills) task.eval.prefetch(node, task.b.index(elements));
+      if (pays) task.eval.prefetch(node, task.b.index(elements));
       continue;
     }
     // An index that waits for a reduction is not known ahead.

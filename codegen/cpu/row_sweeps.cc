@@ -40,9 +40,11 @@ llvm::MapVector<NodeId, size_t> chooseKept(const gk::Space& space, ArrayRef<gk::
       auto earlier = firstSweep.find(id);
       if (opaque(id) || earlier == firstSweep.end()) return opaque(id);
       int64_t cost = 0;
-      llvm::BitVector parts = neededNodes(space, id, perRow);
+      if (kept.contains(id)) return true;
+      llvm::BitVector parts =
+          neededNodes(space, id, [&](NodeId part) { return perRow(part) || kept.contains(part); });
       for (NodeId part : parts.set_bits()) {
-        if (!perRow(part)) cost += instructionsOf(space.nodes[part]);
+        if (!perRow(part)) cost += kept.contains(part) ? 1 : instructionsOf(space.nodes[part]);
       }
       if (cost > worth) kept.insert({id, earlier->second});
       return cost > worth;

@@ -48,8 +48,10 @@ double CpuNest::threadsFor(double tasks) const {
 
 bool CpuNest::streams(const Profile::Result& result) const {
   bool may = schedule.skeleton != Skeleton::Contraction && !result.inPlace && !result.store->perRow;
-  // With dynamic sizes the code decides on each call.
-  bool large = profile.wholeBytes >= static_cast<double>(target.streamingBytes);
+  // With dynamic sizes the code decides on each call. They are only assumed here, so all kernels of
+  // a graph are priced alike, and cutting one in two never seems to keep its results in the cache.
+  bool large = std::max(profile.wholeBytes, profile.graphBytes) >=
+               static_cast<double>(target.streamingBytes);
   return schedule.stream && may && (large || !profile.isDynamic) &&
          lanes * bytesOf(elementOf(result.store->value)) >= kLineBytes;
 }

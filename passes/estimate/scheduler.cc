@@ -36,6 +36,7 @@ Schedule fitToCpu(const Profile& profile, Skeleton skeleton, bool stream, const 
   const Space& space = profile.space;
   int64_t widest = 1;
   int64_t instructions = 0;
+  int64_t longest = 0;
   uint64_t reduced = space.reducedDims();
   for (const Node& node : space.nodes) {
     // What is computed outside the inner loop has no say.
@@ -43,6 +44,7 @@ Schedule fitToCpu(const Profile& profile, Skeleton skeleton, bool stream, const 
       continue;
     widest = std::max<int64_t>({widest, bytesOf(node.element()), isFloat(node.element()) ? 4 : 1});
     instructions += instructionsOf(node);
+    longest = std::max(longest, instructionsOf(node));
   }
   for (NodeId anchor : space.anchors)
     widest = std::max(widest, bytesOf(space.nodes[anchor].element()));
@@ -81,7 +83,9 @@ Schedule fitToCpu(const Profile& profile, Skeleton skeleton, bool stream, const 
   bool alongRows = skeleton == Skeleton::Row || skeleton == Skeleton::RowColumn;
   bool chained = alongRows || instructions >= 16;
   if (chained && row >= 4 * schedule.lanes && instructions < kMostInterleaved) {
-    bool four = target.vectorBytes == 32 && row >= 16 * schedule.lanes;
+    // Without a long chain to hide, four would only run out of registers.
+    bool four =
+        target.vectorBytes == 32 && (alongRows || longest >= 16) && row >= 16 * schedule.lanes;
     wanted = std::max(wanted, (four ? 4 : 2) * schedule.lanes);
   }
   schedule.lanes = std::min({wanted, 4 * schedule.lanes, int64_t{64}});

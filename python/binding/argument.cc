@@ -67,8 +67,9 @@ void Argument::Role::refuse(PyObject* exception, const std::string& cause) const
   raise(exception, std::string(kind) + " '" + spec.name + "' " + cause);
 }
 
-Argument::Argument(nb::handle object, const Role& role, const Stream* stream)
-    : dtype_(role.spec.dtype) {
+Argument::Argument(nb::handle object, const Role& role, const Stream* stream,
+                   std::pmr::memory_resource* memory)
+    : dtype_(role.spec.dtype), layout_(memory) {
   PyObject* raw = object.ptr();
   if (PyArray_Check(raw)) {
     if (!PyArray_CheckExact(raw) && nb::hasattr(object, "mask"))
@@ -133,7 +134,7 @@ void Argument::readArray(const Array& array, const Role& role, const Stream* str
     deviceId_ = array.stream.deviceId;
   }
   rank_ = static_cast<int32_t>(array.shape.size());
-  layout_ = array.shape;
+  layout_.assign(array.shape.begin(), array.shape.end());
   data_ = array.data;
   owner_ = array.owner;
 }
@@ -171,7 +172,7 @@ void Argument::upload(const Stream& stream, const Role& role) {
       role.refuse(PyExc_ValueError, "goes to the GPU, so it must be in row-major order");
   }
   layout_.resize(rank_);
-  Array copy = Array::onDevice(stream, dtype_, layout_);
+  Array copy = Array::onDevice(stream, dtype_, {layout_.begin(), layout_.end()});
   check(ingot_stream_copy(stream.model.get(), stream.handle, copy.data, data_, copy.bytes()));
   // The driver takes pageable memory at once, but reads pinned memory later.
   if (imported_.is_valid()) copy.finish();

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <memory_resource>
+
 #include "python/binding/array.h"
 #include "python/binding/dtypes.h"
 
@@ -22,7 +24,8 @@ class Argument {
   };
 
   /*! \param stream The GPU's, which the object's producer must order its own work before. */
-  Argument(nanobind::handle object, const Role& role, const Stream* stream);
+  Argument(nanobind::handle object, const Role& role, const Stream* stream,
+           std::pmr::memory_resource* memory);
 
   ingot_tensor tensor() const;
   bool isOnDevice() const { return deviceId_.has_value(); }
@@ -40,7 +43,8 @@ class Argument {
   void* data_ = nullptr;
   ingot_dtype dtype_;
   int32_t rank_ = 0;
-  std::vector<int64_t> layout_;  //!< The extents and then, unless it is row-major, the strides.
+  /*! \brief The extents and then, unless it is row-major, the strides. */
+  std::pmr::vector<int64_t> layout_;
   std::optional<int> deviceId_;
   nanobind::object owner_;
   nanobind::ndarray<> imported_;

@@ -82,8 +82,11 @@ nb::list Model::run(Objects inputs, Objects outputs, std::optional<uintptr_t> st
   if (streamHandle && !isForGpu_) raise(PyExc_ValueError, "a model for the CPU has no streams");
   Stream stream{isForGpu_ ? model_ : nullptr, std::bit_cast<void*>(streamHandle.value_or(0))};
 
+  // Allocating for each tensor would take longer than a small kernel's work on it.
+  std::array<std::byte, 2048> stack;
+  std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
   // The tensors that the caller gives, with their positions.
-  std::vector<std::pair<size_t, Argument>> given;
+  std::pmr::vector<std::pair<size_t, Argument>> given(&memory);
   given.reserve(inputCount_ + outputs.size());
   bool staysOnDevice = streamHandle.has_value();
   for (size_t i = 0; i < inputCount_ + outputs.size(); ++i) {
@@ -92,20 +95,21 @@ nb::list Model::run(Objects inputs, Objects outputs, std::optional<uintptr_t> st
                                            : nullptr;
     if (!object) roleOf(i).refuse(PyExc_TypeError, "is missing");
     if (i >= inputCount_ && object == Py_None) continue;
+    auto parts = std::tuple(nb::handle(object), roleOf(i), isForGpu_ ? &stream : nullptr, &memory);
     const Argument& argument =
-        given.emplace_back(i, Argument(object, roleOf(i), isForGpu_ ? &stream : nullptr)).second;
+        given.emplace_back(std::piecewise_construct, std::tuple(i), parts).second;
     if (!argument.isOnDevice()) continue;
     staysOnDevice = true;
     stream.deviceId = argument.deviceId();
   }
-  std::vector<ingot_tensor> tensors(specs_.size());
+  std::pmr::vector<ingot_tensor> tensors(specs_.size(), &memory);
   for (auto& [i, argument] : given) {
     if (staysOnDevice && !argument.isOnDevice()) argument.upload(stream, roleOf(i));
     tensors[i] = argument.tensor();
   }
 
-  std::vector<int64_t> extents(outputAxes_);
-  std::vector<int64_t*> shapes(outputCount);
+  std::pmr::vector<int64_t> extents(outputAxes_, &memory);
+  std::pmr::vector<int64_t*> shapes(outputCount, &memory);
   for (size_t i = 0, axis = 0; i < outputCount; axis += specs_[inputCount_ + i++]->rank)
     shapes[i] = extents.data() + axis;
   check(ingot_model_output_shapes(handle(), tensors.data(), inputCount_, shapes.data()));
