@@ -33,7 +33,7 @@ struct Requirement {
   std::string message;  //!< Names the op and what it needs; the runtime adds the sizes given.
 };
 
-/*! \brief An input or an output. Each symbol is, alone, an extent of at least one input. */
+/*! \brief An input or an output. Some input has each symbol, or a multiple of it, as an extent. */
 struct TensorSpec {
   std::string name;
   DType dtype = DType::kFloat32;

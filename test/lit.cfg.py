@@ -29,6 +29,7 @@ config.substitutions += [
     ("%python", str(build / "venv/bin/python")),
     # Debian's PyTorch is for the CPU alone; PyPI's brings gigabytes of CUDA with it.
     ("%torch_python", os.environ.get("INGOT_TORCH_PYTHON", "/usr/bin/python3")),
+    ("%suite", str(source / "benchmarks/suite")),
     ("%examples", str(source / "examples")),
 ]
 config.environment.update(

@@ -41,9 +41,15 @@ class Case:
     @property
     def tensors(self) -> list[Tensor]:
         sizes = self.workload.small if self.size == "small" else self.workload.large
-        return self.workload.tensors(
-            *(made_odd(sizes, self.random()) if self.size == "odd" else sizes)
-        )
+        if self.size == "odd":
+            sizes = made_odd(sizes, self.random())
+        if self.on_gpu and self.workload.has_batch:
+            sizes = (4 * sizes[0], *sizes[1:])
+        return self.workload.tensors(*sizes)
+
+    @property
+    def on_gpu(self) -> bool:
+        return self.size == "gpu"
 
     @property
     def updates(self) -> int:

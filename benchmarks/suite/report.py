@@ -1,5 +1,6 @@
 """Turns the suite's times into tables and a chart."""
 
+import math
 import statistics
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,7 +14,8 @@ NAMES = {"eager": "eager", "inductor": "Inductor", "xla": "XLA", "ort": "ONNX Ru
 
 
 def duration(seconds: float) -> str:
-    return f"{seconds * 1e3:.3g} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.3g} µs"
+    scale, unit = (1, "s") if seconds > 0.999 else (1e3, "ms") if seconds > 999e-6 else (1e6, "µs")
+    return f"{seconds * scale:.3g} {unit}"
 
 
 def best_peer(row: Row) -> str | None:
@@ -77,6 +79,10 @@ def details(run: Run) -> str:
             ]
         )
     header = ["Workload", *(NAMES.get(e, e) for e in engines), "Gain", "Of the limit", "Compile"]
+    if run["class"] == "gpu":
+        header += [f"{NAMES.get(e, e)} on the host" for e in engines]
+        for line, row in zip(rows, run["workloads"].values(), strict=True):
+            line += [duration(row["host_seconds"].get(e, math.nan)) for e in engines]
     compiles = [row["compile_seconds"] or 0 for row in run["workloads"].values()]
     return (
         f"## {title(run)}\n\nThe limit is {run['bytes_per_second'] / 1e9:.1f} GB/s. The median "

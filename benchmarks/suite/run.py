@@ -14,7 +14,7 @@ from typing import Any
 
 import report
 from case import Case
-from engines import MODULES, OURS, PEERS
+from engines import CPU_ONLY, GPU_ONLY, MODULES, OURS, PEERS
 from worker import Failure, Worker
 from workloads import STREAM, WORKLOADS
 
@@ -24,10 +24,12 @@ CLASSES = {
     "small": ("small", "float32"),
     "bfloat16": ("large", "bfloat16"),
     "float16": ("large", "float16"),
+    "gpu": ("gpu", "bfloat16"),
 }
 
 
 def measure(case: Case, workers: list[Worker], rounds: int) -> dict[str, Any]:
+    workers = [w for w in workers if w.engine not in (CPU_ONLY if case.on_gpu else GPU_ONLY)]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "tensors")
         case.write(path)
@@ -35,15 +37,15 @@ def measure(case: Case, workers: list[Worker], rounds: int) -> dict[str, Any]:
         def prepare(worker: Worker) -> Any:
             return worker.ask("prepare", case, path)
 
-        # Compile times are reported for these, so each has the machine to itself.
-        alone = [worker for worker in workers if worker.engine == "ingot"]
+        # Ingot's time to compile is reported, and tuning measures, so those two prepare alone.
+        alone = [worker for worker in workers if worker.engine in ("ingot", "tuned")]
         answers = {worker: prepare(worker) for worker in alone}
         others = [worker for worker in workers if worker not in alone]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             answers |= zip(others, pool.map(prepare, others), strict=True)
     failures = {w.engine: a.reason for w, a in answers.items() if isinstance(a, Failure)}
     ready = [worker for worker in workers if worker.engine not in failures]
-    samples: dict[str, list[float]] = {worker.engine: [] for worker in ready}
+    samples: dict[str, list[tuple[float, float]]] = {worker.engine: [] for worker in ready}
     for _ in range(rounds):
         for worker in ready:
             samples[worker.engine].append(worker.ask("sample"))
@@ -51,7 +53,8 @@ def measure(case: Case, workers: list[Worker], rounds: int) -> dict[str, Any]:
     written, compiling = answers[ready[0]] if ready else (0, None)
     return {
         "bytes": read + written,
-        "seconds": {engine: statistics.median(times) for engine, times in samples.items()},
+        "seconds": {e: statistics.median(t for t, _ in pairs) for e, pairs in samples.items()},
+        "host_seconds": {e: statistics.median(t for _, t in pairs) for e, pairs in samples.items()},
         "samples": samples,
         "compile_seconds": compiling,
         "failures": failures,
@@ -61,11 +64,13 @@ def measure(case: Case, workers: list[Worker], rounds: int) -> dict[str, Any]:
 def run_on(threads: int, options: argparse.Namespace) -> list[dict[str, Any]]:
     runs = []
     with contextlib.ExitStack() as stack:
-        engines = [engine for engine in MODULES if engine in options.engines]
+        idle = set() if "gpu" in options.classes else GPU_ONLY
+        engines = [engine for engine in MODULES if engine in {*options.engines} - idle]
         workers = [stack.enter_context(contextlib.closing(Worker(e, threads))) for e in engines]
         versions = list(dict.fromkeys(worker.ask("version") for worker in workers))
-        stream = measure(Case(STREAM.name, "large", "float32", 0), workers, options.rounds)
         for name in options.classes:
+            size = "gpu" if name == "gpu" else "large"
+            stream = measure(Case(STREAM.name, size, "float32", 0), workers, options.rounds)
             run = {
                 "class": name,
                 "threads": threads,
@@ -84,7 +89,7 @@ def run_on(threads: int, options: argparse.Namespace) -> list[dict[str, Any]]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     usual = ["ingot", "primitives", "dynamic", *PEERS]
-    parser.add_argument("--classes", nargs="+", choices=CLASSES, default=list(CLASSES))
+    parser.add_argument("--classes", nargs="+", choices=CLASSES, default=list(CLASSES)[:-1])
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
     parser.add_argument("--engines", nargs="+", choices=MODULES, default=usual)
     parser.add_argument("--threads", nargs="+", type=int, default=[len(os.sched_getaffinity(0)), 1])

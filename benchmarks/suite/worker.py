@@ -39,19 +39,32 @@ class Server:
         self.prepared = prepared = self.module.prepare(self.engine, case, self.inputs, self.threads)
         results = prepared.as_numpy(prepared.call())
         case.check(results, expected)
-        self.calls = 1
-        self.calls = max(1, round(SAMPLE_SECONDS / self.sample()))
+        self.calls, self.on_gpu = 1, case.on_gpu
+        self.calls = max(1, round(SAMPLE_SECONDS / max(self.sample())))
         return sum(result.nbytes for result in results), prepared.compile_seconds
 
-    def sample(self) -> float:
-        """The seconds of a call, after some that wake the threads and fill the caches."""
+    def sample(self) -> tuple[float, float]:
+        """The seconds of a call where it runs, and on the host."""
+        self.repeat(self.calls // 4 + 1)  # Wakes the threads and fills the caches.
+        host = self.repeat(self.calls)
+        return self.on_device() if self.on_gpu else host, host
+
+    def repeat(self, calls: int) -> float:
         call = self.prepared.call
-        for _ in range(self.calls // 4 + 1):
-            call()
         start = time.perf_counter()
-        for _ in range(self.calls):
+        for _ in range(calls):
             call()
-        return (time.perf_counter() - start) / self.calls
+        return (time.perf_counter() - start) / calls
+
+    def on_device(self) -> float:
+        """PyTorch's profiler sees every kernel of the process, whoever launches it."""
+        torch = importlib.import_module("torch")
+        calls = min(self.calls, 20)
+        torch.cuda.synchronize()
+        with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+            self.repeat(calls)
+            torch.cuda.synchronize()
+        return float(sum(e.self_device_time_total for e in profile.key_averages())) / 1e6 / calls
 
 
 def serve(connection: Connection, engine: str, threads: int) -> None:
@@ -70,6 +83,7 @@ def environment(threads: int) -> dict[str, str]:
     settings = {
         "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{key}={value}" for key, value in malloc.items()),
         "OMP_NUM_THREADS": str(threads),
+        "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
     }
     # Inductor's probe for vector instructions loads only with conda's SLEEF in the process.
     sleef = Path(sys.prefix, "lib/libsleef.so")

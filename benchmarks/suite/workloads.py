@@ -14,6 +14,8 @@ class Workload:
     tensors: Callable[..., list[Tensor]]
     large: Shape
     small: Shape
+    has_batch: bool = True
+    """Whether its first size grows fourfold on a GPU."""
 
 
 WORKLOADS: dict[str, Workload] = {}
@@ -21,12 +23,13 @@ Compute = Callable[..., list[Array]]
 
 
 def workload(
-    large: Shape, small: Shape, tensors: Callable[..., list[Tensor]]
+    large: Shape, small: Shape, tensors: Callable[..., list[Tensor]], has_batch: bool = True
 ) -> Callable[[Compute], Compute]:
     """The first results replace the tensors that are marked as updated, in order."""
 
     def register(compute: Compute) -> Compute:
-        WORKLOADS[compute.__name__] = Workload(compute.__name__, compute, tensors, large, small)
+        name = compute.__name__
+        WORKLOADS[name] = Workload(name, compute, tensors, large, small, has_batch)
         return compute
 
     return register
@@ -130,7 +133,9 @@ def adamw(o: Formulas, *tensors: Array) -> list[Array]:
     return o.adamw(*tensors)
 
 
-@workload((64, 1000), (3, 50), lambda *sizes: optimizer_tensors(resnet_shapes(*sizes)))
+@workload(
+    (64, 1000), (3, 50), lambda *sizes: optimizer_tensors(resnet_shapes(*sizes)), has_batch=False
+)
 def adamw_many(o: Formulas, *tensors: Array) -> list[Array]:
     return o.adamw(*tensors)
 
@@ -139,6 +144,7 @@ def adamw_many(o: Formulas, *tensors: Array) -> list[Array]:
     (64, 1000),
     (6, 100),
     lambda *sizes: [activation(*shape, updated=True) for shape in resnet_shapes(*sizes)],
+    has_batch=False,
 )
 def clip_global_norm(o: Formulas, *gradients: Array) -> list[Array]:
     return o.clip(*gradients)
@@ -199,7 +205,7 @@ def lstm_cell(o: Formulas, gates: Array, cell: Array) -> list[Array]:
     return [o.narrow(o.apply("sigmoid", out) * o.apply("tanh", cell)), o.narrow(cell)]
 
 
-@workload((256,), (256,), lambda n: [activation(n)] * 2)
+@workload((256,), (256,), lambda n: [activation(n)] * 2, has_batch=False)
 def tiny_chain(o: Formulas, x: Array, y: Array) -> list[Array]:
     x, y = o.wide(x), o.wide(y)
     z = o.apply("tanh", (x + y) * 0.5 - x * y)

@@ -13,49 +13,9 @@
 #include "codegen/cpu/stores.h"
 
 namespace ingot::codegen::cpu {
-namespace {
 
 using namespace mlir;
 using gk::NodeId;
-
-// A value that a later sweep needs again is kept, if computing it takes more instructions than
-// this: fewer for a row that is known or assumed to stay in the first-level cache.
-constexpr int64_t kWorthKeeping = 8;
-constexpr int64_t kWorthKeepingNear = 4;
-constexpr int64_t kNearLength = 4096;
-
-/*! \brief The costly values that sweeps share, each with the sweep that first computes it. */
-llvm::MapVector<NodeId, size_t> chooseKept(const gk::Space& space, ArrayRef<gk::Sweep> sweeps) {
-  auto perRow = [&](NodeId id) { return !space.nodes[id].variesAlong(space.dims.size() - 1); };
-  int64_t length = space.countOver(space.dimsThatAre(true)).assuming(gk::kAssumedSize);
-  int64_t worth = length <= kNearLength ? kWorthKeepingNear : kWorthKeeping;
-  llvm::MapVector<NodeId, size_t> kept;
-  DenseMap<NodeId, size_t> firstSweep;
-  // What lies behind a concatenation or a gather may be computed under a condition, or elsewhere.
-  auto opaque = [&](NodeId id) {
-    return perRow(id) || space.nodes[id].kind != gk::Node::Kind::kCompute;
-  };
-  for (auto [position, sweep] : llvm::enumerate(sweeps)) {
-    auto stop = [&](NodeId id) {
-      auto earlier = firstSweep.find(id);
-      if (opaque(id) || earlier == firstSweep.end()) return opaque(id);
-      int64_t cost = 0;
-      if (kept.contains(id)) return true;
-      llvm::BitVector parts =
-          neededNodes(space, id, [&](NodeId part) { return perRow(part) || kept.contains(part); });
-      for (NodeId part : parts.set_bits()) {
-        if (!perRow(part)) cost += kept.contains(part) ? 1 : instructionsOf(space.nodes[part]);
-      }
-      if (cost > worth) kept.insert({id, earlier->second});
-      return cost > worth;
-    };
-    llvm::BitVector needed = neededNodes(space, sweep.roots(space), stop);
-    for (NodeId id : needed.set_bits()) firstSweep.try_emplace(id, position);
-  }
-  return kept;
-}
-
-}  // namespace
 
 RowSweeps::RowSweeps(Task& task, ArrayRef<gk::Sweep> sweeps, CrossReductions* cross)
     : task_(task),
@@ -69,7 +29,7 @@ RowSweeps::RowSweeps(Task& task, ArrayRef<gk::Sweep> sweeps, CrossReductions* cr
       pitch_(ceilDiv(space_.countOver(blocks_.dims), task.schedule.lanes) * task.schedule.lanes),
       rowInBatch_(b_.index(0)) {
   if (task.schedule.split) return;
-  for (auto [id, sweep] : chooseKept(space_, sweeps_)) {
+  for (auto [id, sweep] : keptBetweenSweeps(space_, sweeps_)) {
     kept_.push_back(
         {id, sweep, task.scratch(registerType(space_.nodes[id].element()), pitch_ * batch_)});
   }

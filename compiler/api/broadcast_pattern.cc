@@ -27,7 +27,9 @@ class Pattern {
     if (!llvm::isa<gk::BroadcastOp, gk::ReshapeOp>(op)) return;
     gk::Shape from = gk::shapeOf(op.getOperand(0));
     gk::Shape to = gk::shapeOf(op.getResult(0));
-    if (llvm::isa<gk::ReshapeOp>(op)) llvm::for_each(to, [&](const Expr& size) { divide(size); });
+    if (llvm::isa<gk::ReshapeOp>(op)) {
+      for (const Expr& size : to) divide(size, gk::product(from) - gk::product(to));
+    }
     if (from.size() != to.size()) return;
     auto changes =
         llvm::filter_to_vector(llvm::seq(to.size()), [&](size_t i) { return from[i] != to[i]; });
@@ -44,8 +46,11 @@ class Pattern {
   SizeReplacements replacements;
 
  private:
-  /*! \brief A size that is cut into equal parts becomes a multiple of a part, which gets a name. */
-  void divide(const Expr& size) {
+  /*!
+   * \brief A size that is cut into equal parts becomes a multiple of a part, which gets a name.
+   * \param lost The elements that the reshape would lose. No call may have any.
+   */
+  void divide(const Expr& size, const Expr& lost) {
     Expr part = substitute(size, replacements);
     const AtomData* quotient = part.asAtom();
     if (!quotient || quotient->kind != AtomData::Kind::kFloorDiv) return;
@@ -56,8 +61,12 @@ class Pattern {
       return;
     }
     std::string name = *whole + " // " + std::to_string(parts);
-    if (call_.emplace(name, floorDiv(call_[*whole], parts)).second)
-      replace(quotient->lhs, parts * Expr::symbol(name));
+    Expr multiple = parts * Expr::symbol(name);
+    Expr remainder = substitute(lost, replacements);
+    if (remainder != 0 && substitute(remainder, {{*whole, multiple}}) == 0 &&
+        call_.emplace(name, floorDiv(call_[*whole], parts)).second) {
+      replace(quotient->lhs, multiple);
+    }
   }
 
   void meet(const Expr& first, const Expr& second) {

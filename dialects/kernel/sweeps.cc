@@ -4,9 +4,21 @@
  */
 #include "dialects/kernel/sweeps.h"
 
+#include "dialects/kernel/target.h"
+
 namespace ingot::gk {
 
 using namespace mlir;
+
+namespace {
+
+// A value that a later sweep needs again is kept, if computing it takes more instructions than
+// this: fewer for a row that is known or assumed to stay in the first-level cache.
+constexpr int64_t kWorthKeeping = 8;
+constexpr int64_t kWorthKeepingNear = 4;
+constexpr int64_t kNearLength = 4096;
+
+}  // namespace
 
 SmallVector<NodeId> Sweep::roots(const Space& space) const {
   SmallVector<NodeId> all;
@@ -67,6 +79,36 @@ SmallVector<NodeId> sameAlongRows(const Space& space, const Sweep& sweep, unsign
     if (isSame(id) && node.variesAlong(dim) && node.kind != Node::Kind::kLoad) found.push_back(id);
   }
   return found;
+}
+
+llvm::MapVector<NodeId, size_t> keptBetweenSweeps(const Space& space, ArrayRef<Sweep> sweeps) {
+  auto perRow = [&](NodeId id) { return !space.nodes[id].variesAlong(space.dims.size() - 1); };
+  int64_t length = space.countOver(space.dimsThatAre(true)).assuming(kAssumedSize);
+  int64_t worth = length <= kNearLength ? kWorthKeepingNear : kWorthKeeping;
+  llvm::MapVector<NodeId, size_t> kept;
+  DenseMap<NodeId, size_t> firstSweep;
+  // What lies behind a concatenation or a gather may be computed under a condition, or elsewhere.
+  auto opaque = [&](NodeId id) {
+    return perRow(id) || space.nodes[id].kind != Node::Kind::kCompute;
+  };
+  for (auto [position, sweep] : llvm::enumerate(sweeps)) {
+    auto stop = [&](NodeId id) {
+      auto earlier = firstSweep.find(id);
+      if (opaque(id) || earlier == firstSweep.end()) return opaque(id);
+      int64_t cost = 0;
+      if (kept.contains(id)) return true;
+      llvm::BitVector parts =
+          neededNodes(space, id, [&](NodeId part) { return perRow(part) || kept.contains(part); });
+      for (NodeId part : parts.set_bits()) {
+        if (!perRow(part)) cost += kept.contains(part) ? 1 : instructionsOf(space.nodes[part]);
+      }
+      if (cost > worth) kept.insert({id, earlier->second});
+      return cost > worth;
+    };
+    llvm::BitVector needed = neededNodes(space, sweep.roots(space), stop);
+    for (NodeId id : needed.set_bits()) firstSweep.try_emplace(id, position);
+  }
+  return kept;
 }
 
 llvm::BitVector neededByStores(const Space& space, function_ref<bool(NodeId)> stop) {

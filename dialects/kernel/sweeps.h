@@ -6,6 +6,7 @@
 
 #include "dialects/kernel/space.h"
 #include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace ingot::gk {
 
@@ -34,6 +35,9 @@ llvm::BitVector neededNodes(const Space& space, llvm::ArrayRef<NodeId> roots,
 
 /*! \brief What a sweep needs, loads aside, that varies along the kept `dim` but no reduced one. */
 llvm::SmallVector<NodeId> sameAlongRows(const Space& space, const Sweep& sweep, unsigned dim);
+
+/*! \brief The costly values that a CPU's sweeps over a row share, with the first to need each. */
+llvm::MapVector<NodeId, size_t> keptBetweenSweeps(const Space& space, llvm::ArrayRef<Sweep> sweeps);
 
 /*! \brief The nodes needed by everything that the space stores. */
 llvm::BitVector neededByStores(const Space& space, llvm::function_ref<bool(NodeId)> stop);

@@ -160,18 +160,18 @@ void priceRow(CpuNest& nest) {
   if (!space.crossAnchors.empty())
     chain.tasks = rows / sizeOf(RowChunks(space, nest.schedule).rows);
 
-  auto sweeps = static_cast<double>(planSweeps(space).size());
+  SmallVector<Sweep> planned = planSweeps(space);
+  auto sweeps = static_cast<double>(planned.size());
+  llvm::MapVector<NodeId, size_t> kept;
+  if (!nest.schedule.split && sweeps > 1) kept = keptBetweenSweeps(space, planned);
   (nest.schedule.split ? addSplit : addWhole)(nest, chain, [&](const Sweep& sweep) {
     BitVector needed = neededNodes(space, sweep.roots(space), [&](NodeId id) { return known[id]; });
     LoopCost cost = nest.loops(chain.order);
     cost.evaluate(needed, known);
     addSteps(nest, cost, sweep, length);
     // A later sweep finds in scratch what this one has computed, if that was costly.
-    auto isKept = [&](NodeId id) { return known[id] && space.nodes[id].variesAlong(cost.dim()); };
-    for (NodeId id : needed.set_bits()) {
-      const Node& node = space.nodes[id];
-      if (nest.schedule.split || node.kind != Node::Kind::kCompute) continue;
-      if (instructionsOf(node) >= 8 || llvm::any_of(node.operands, isKept)) known.set(id);
+    for (NodeId id : llvm::make_first_range(kept)) {
+      if (needed[id]) known.set(id);
     }
     double micros = cost.micros() + blocks * acrossLanesMicros(nest, sweep);
     if (sweeps == 1 || sweep.reductions.empty()) return micros;

@@ -69,3 +69,12 @@ func.func @scattered_sum(%x: tensor<8x4xf32>, %i: tensor<3xi32>, %u: tensor<3x4x
       : (tensor<8x4xf32>, tensor<3xi32>, tensor<3x4xf32>) -> tensor<8x4xf32>
   return %0 : tensor<8x4xf32>
 }
+
+// So few rows leave nothing to split, so threads take narrow tiles of the columns.
+// CHECK-LABEL: @few_rows
+// CHECK: #gk.schedule<column, lanes = {{[0-9]+}}, grain = 256>
+func.func @few_rows(%x: tensor<32x4096xf32>) -> tensor<1x4096xf32> {
+  %0 = gk.tanh %x : tensor<32x4096xf32>
+  %1 = gk.reduce sum %0 over [0] : tensor<32x4096xf32> -> tensor<1x4096xf32>
+  return %1 : tensor<1x4096xf32>
+}

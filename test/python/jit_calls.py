@@ -261,3 +261,22 @@ for kind, words, function, arguments in [
     with raises(kind, words):
         ingot.jit(function)(*arguments)
     assert (x == before).all()
+
+
+@ingot.jit(dynamic=False)
+def first_half(values):
+    traces.append(values.shape)
+    return values[: len(values) // 2] * 2 if len(values) > 1 else -values
+
+
+traces.clear()
+for values in x, y, x[:1], x[:2], x[:1]:
+    assert_same(first_half(values), values[:1] * (2 if len(values) > 1 else -1), values.shape)
+assert traces == [(3, 4), (1, 4), (2, 4)]
+assert first_half.compile(x).inputs[0].shape == (3, 4)
+
+assert_same(
+    ingot.jit(lambda a: (a + a).sum(0), dynamic=False, tune=True)(x[:2]), 2 * x[:2].sum(0), "tuned"
+)
+with raises(ValueError, "tuning needs fixed sizes"):
+    ingot.jit(lambda a: a + a, tune=True)(x)

@@ -92,14 +92,25 @@ def traced(engine: str, case: Case, **options: Any) -> Any:
     return ingot.jit(function, dynamic=engine == "dynamic", tune=engine == "tuned", **options)
 
 
-def as_numpy(results: list[Any]) -> list[Any]:
-    return [
-        x if isinstance(x, np.ndarray) else np.asarray(x).astype(numpy_type(x.dtype))
-        for x in results
-    ]
+def as_numpy(result: Any) -> Any:
+    if isinstance(result, ingot.Array):
+        return np.asarray(result).astype(numpy_type(result.dtype))
+    if isinstance(result, np.ndarray):
+        return result
+    from engines.pytorch import to_numpy
+
+    return to_numpy(result)
 
 
 def prepare(engine: str, case: Case, inputs: list[Array], threads: int) -> Prepared:
+    """The time to compile includes tracing the function and loading the code."""
+    target = "cuda" if case.on_gpu else "cpu"
     start = time.perf_counter()
-    model = traced(engine, case, threads=threads, cache=False).compile(*inputs)
-    return Prepared(functools.partial(model, *inputs), as_numpy, time.perf_counter() - start)
+    model = traced(engine, case, target=target, threads=threads, cache=False).compile(*inputs)
+    seconds = time.perf_counter() - start
+    if case.on_gpu:
+        from engines.pytorch import from_numpy
+
+        inputs = [from_numpy(x).cuda() for x in inputs]
+    call = functools.partial(model, *inputs)
+    return Prepared(call, lambda results: list(map(as_numpy, results)), seconds)

@@ -8,12 +8,18 @@ import torch
 import torch._inductor.cpu_vec_isa
 from case import Case
 from formulas import Array, Axes, Formulas
+from tensors import numpy_type
 from torch.nn import functional
 
 from engines import Prepared
 
 VERSION = f"PyTorch {torch.__version__}"
 aten = torch.ops.aten
+
+
+@functools.cache
+def step_on(device: Any) -> Any:
+    return torch.tensor(float(f.STEP), device=device)
 
 
 class Compiled(Formulas):
@@ -39,7 +45,7 @@ class Compiled(Formulas):
         return functional.embedding(indices, table)
 
     def is_label(self, labels: Array, x: Array) -> Array:
-        return labels[:, None] == torch.arange(x.shape[1])
+        return labels[:, None] == torch.arange(x.shape[1], device=x.device)
 
     def gelu(self, x: Array) -> Array:
         return functional.gelu(x)
@@ -68,10 +74,6 @@ class Compiled(Formulas):
 
 class Eager(Compiled):
     """Computes in the activations' type, since each cast would be a pass over memory."""
-
-    def __init__(self, dtype: str) -> None:
-        super().__init__(dtype)
-        self.step = torch.tensor(float(f.STEP))
 
     def wide(self, x: Array) -> Array:
         return x
@@ -105,7 +107,7 @@ class Eager(Compiled):
             g = tuple(gradient.float() for gradient in g)
         rates = {"lr": f.RATE, "beta1": f.BETA1, "beta2": f.BETA2, "weight_decay": f.DECAY}
         options = {"eps": f.ADAM_EPSILON, "amsgrad": False, "maximize": False}
-        torch._fused_adamw_(w, g, m, v, [], [self.step] * many, **rates, **options)
+        torch._fused_adamw_(w, g, m, v, [], [step_on(w[0].device)] * many, **rates, **options)
         return [*w, *m, *v]
 
     def clip(self, *gradients: Array) -> list[Array]:
@@ -125,12 +127,18 @@ def from_numpy(array: Any) -> Any:
     return torch.from_numpy(array)
 
 
+def to_numpy(tensor: Any) -> Any:
+    if tensor.dtype == torch.bfloat16:
+        return tensor.cpu().view(torch.int16).numpy().view(numpy_type("bfloat16"))
+    return tensor.cpu().numpy()
+
+
 def prepare(engine: str, case: Case, inputs: list[Array], threads: int) -> Prepared:
     torch.set_num_threads(threads)
     torch.set_grad_enabled(False)
     formulas = (Eager if engine == "eager" else Compiled)(case.dtype)
     compute, updates = case.workload.compute, case.updates
-    tensors = list(map(from_numpy, inputs))
+    tensors = [from_numpy(x).to("cuda" if case.on_gpu else "cpu") for x in inputs]
 
     def function(*tensors: Array) -> list[Array]:
         results = compute(formulas, *tensors)
@@ -140,12 +148,13 @@ def prepare(engine: str, case: Case, inputs: list[Array], threads: int) -> Prepa
         return results[updates:]
 
     run = function
-    if engine == "inductor":
-        if not torch._inductor.cpu_vec_isa.pick_vec_isa():
+    if engine != "eager":
+        if not case.on_gpu and not torch._inductor.cpu_vec_isa.pick_vec_isa():
             raise SystemExit("Inductor found no vector instructions, and would emit scalar code")
         torch.compiler.reset()
-        run = torch.compile(function, dynamic=False, fullgraph=True)
+        mode = "max-autotune-no-cudagraphs" if engine == "autotuned" else None
+        run = torch.compile(function, dynamic=False, fullgraph=True, mode=mode)
     return Prepared(
         functools.partial(run, *tensors),
-        lambda results: [x.float().numpy() for x in tensors[:updates] + results],
+        lambda results: [to_numpy(x) for x in tensors[:updates] + results],
     )

@@ -34,7 +34,9 @@ def prepare(engine: str, case: Case, inputs: list[Array], threads: int) -> Prepa
     """XLA takes as many threads as its process has processors."""
     updates = case.updates
     function = functools.partial(case.workload.compute, Xla(case.dtype))
-    tensors = [jax.numpy.array(x) for x in inputs]
+    waits = not case.on_gpu
+    device = jax.devices("cpu" if waits else "gpu")[0]
+    tensors = [jax.numpy.array(x, device=device) for x in inputs]
     start = time.perf_counter()
     run = jax.jit(function, donate_argnums=range(updates)).lower(*tensors).compile()
     seconds = time.perf_counter() - start
@@ -42,7 +44,8 @@ def prepare(engine: str, case: Case, inputs: list[Array], threads: int) -> Prepa
     def call() -> Any:
         results = run(*tensors)
         tensors[:updates] = results[:updates]
-        results[-1].block_until_ready()
+        if waits:
+            results[-1].block_until_ready()
         return results
 
     return Prepared(call, lambda results: list(map(np.asarray, results)), seconds)
