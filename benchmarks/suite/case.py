@@ -12,8 +12,11 @@ from formulas import Array, Formulas
 from tensors import Tensor, aligned_copy, made_odd
 from workloads import STREAM, WORKLOADS, Workload
 
-# Of a result's largest magnitude. Eager PyTorch rounds after every op, and sums 16-bit gradients.
-TOLERANCES = {"float32": 1e-4, "float16": 1e-2, "bfloat16": 5e-2}
+# Ingot's: of each element plus its result's mean magnitude, by that result's type.
+TOLERANCES = {"float32": 2e-5, "float16": 2**-10, "bfloat16": 2**-7}
+# A peer's: of the largest element, by the activations' type. It keeps in the race one that rounds
+# after every op, or sums in 16 bits.
+LENIENT = {"float32": 1e-4, "float16": 2e-2, "bfloat16": 1e-1}
 
 
 class Float64(Formulas):
@@ -71,11 +74,14 @@ class Case:
             inputs, results = pickle.load(file)
         return list(map(aligned_copy, inputs)), results
 
-    def check(self, results: list[Any], expected: list[Any]) -> None:
+    def check(self, results: list[Any], expected: list[Any], lenient: bool = False) -> None:
         for position, (result, wanted) in enumerate(zip(results, expected, strict=True)):
             if result.shape != wanted.shape:
                 raise ValueError(f"result {position} is {result.shape}, not {wanted.shape}")
-            error = np.abs(result.astype(np.float32, copy=False) - wanted).max()
-            error /= np.abs(wanted).max()
-            if not error <= TOLERANCES[self.dtype]:
-                raise ValueError(f"result {position} is off by {error:.1e} of its largest element")
+            errors, sizes = np.abs(result.astype(np.float32, copy=False) - wanted), np.abs(wanted)
+            if lenient:
+                excess = errors.max() / sizes.max() / LENIENT[self.dtype]
+            else:
+                excess = (errors / (sizes + sizes.mean())).max() / TOLERANCES[result.dtype.name]
+            if not excess <= 1:
+                raise ValueError(f"result {position} is off by {excess:.1f} times the tolerance")

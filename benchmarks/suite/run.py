@@ -8,6 +8,7 @@ import os
 import statistics
 import sys
 import tempfile
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -37,18 +38,23 @@ def measure(case: Case, workers: list[Worker], rounds: int) -> dict[str, Any]:
         def prepare(worker: Worker) -> Any:
             return worker.ask("prepare", case, path)
 
-        # Ingot's time to compile is reported, and tuning measures, so those two prepare alone.
-        alone = [worker for worker in workers if worker.engine in ("ingot", "tuned")]
+        # Ingot's time to compile is reported, and any tuning measures, as Inductor's does on a GPU.
+        alone = [w for w in workers if case.on_gpu or w.engine in ("ingot", "tuned")]
         answers = {worker: prepare(worker) for worker in alone}
         others = [worker for worker in workers if worker not in alone]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             answers |= zip(others, pool.map(prepare, others), strict=True)
     failures = {w.engine: a.reason for w, a in answers.items() if isinstance(a, Failure)}
+    samples: dict[str, list[tuple[float, float]]] = {}
+    for worker in workers * rounds:
+        if worker.engine in failures:
+            continue
+        if isinstance(sample := worker.ask("sample"), Failure):
+            failures[worker.engine] = sample.reason
+            samples.pop(worker.engine, None)
+        else:
+            samples.setdefault(worker.engine, []).append(sample)
     ready = [worker for worker in workers if worker.engine not in failures]
-    samples: dict[str, list[tuple[float, float]]] = {worker.engine: [] for worker in ready}
-    for _ in range(rounds):
-        for worker in ready:
-            samples[worker.engine].append(worker.ask("sample"))
     read = sum(tensor.bytes_read(case.dtype) for tensor in case.tensors)
     written, compiling = answers[ready[0]] if ready else (0, None)
     return {
@@ -61,14 +67,15 @@ def measure(case: Case, workers: list[Worker], rounds: int) -> dict[str, Any]:
     }
 
 
-def run_on(threads: int, options: argparse.Namespace) -> list[dict[str, Any]]:
-    runs = []
+def run_on(threads: int, options: argparse.Namespace) -> Iterator[dict[str, Any]]:
     with contextlib.ExitStack() as stack:
         idle = set() if "gpu" in options.classes else GPU_ONLY
         engines = [engine for engine in MODULES if engine in {*options.engines} - idle]
         workers = [stack.enter_context(contextlib.closing(Worker(e, threads))) for e in engines]
         versions = list(dict.fromkeys(worker.ask("version") for worker in workers))
         for name in options.classes:
+            if name == "gpu" and threads != options.threads[0]:
+                continue
             size = "gpu" if name == "gpu" else "large"
             stream = measure(Case(STREAM.name, size, "float32", 0), workers, options.rounds)
             run = {
@@ -82,8 +89,7 @@ def run_on(threads: int, options: argparse.Namespace) -> list[dict[str, Any]]:
                 case = Case(workload, *CLASSES[name], options.seed)
                 run["workloads"][workload] = row = measure(case, workers, options.rounds)
                 print(report.progress(run, workload, row), file=sys.stderr, flush=True)
-            runs.append(run)
-    return runs
+            yield run
 
 
 def main() -> int:
@@ -98,9 +104,12 @@ def main() -> int:
     parser.add_argument("--out", type=Path, default=Path("build/suite"))
     options = parser.parse_args()
 
-    runs = [run for threads in dict.fromkeys(options.threads) for run in run_on(threads, options)]
     options.out.mkdir(parents=True, exist_ok=True)
-    (options.out / "times.json").write_text(json.dumps(runs))
+    runs = []
+    for threads in dict.fromkeys(options.threads):
+        for run in run_on(threads, options):
+            runs.append(run)
+            (options.out / "times.json").write_text(json.dumps(runs))
     report.write(runs, options.out)
     rows = [row for run in runs for row in run["workloads"].values()]
     return int(any(engine in OURS for row in rows for engine in row["failures"]))

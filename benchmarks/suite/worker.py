@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from case import Case
-from engines import MODULES
+from engines import MODULES, PEERS
 
 SAMPLE_SECONDS = 0.02
+QUEUED_CALLS = 20  # More could fill a GPU's queue, and make the host wait.
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Server:
         self.inputs, expected = case.read(path)
         self.prepared = prepared = self.module.prepare(self.engine, case, self.inputs, self.threads)
         results = prepared.as_numpy(prepared.call())
-        case.check(results, expected)
+        case.check(results, expected, lenient=self.engine in PEERS)
         self.calls, self.on_gpu = 1, case.on_gpu
         self.calls = max(1, round(SAMPLE_SECONDS / max(self.sample())))
         return sum(result.nbytes for result in results), prepared.compile_seconds
@@ -46,8 +47,10 @@ class Server:
     def sample(self) -> tuple[float, float]:
         """The seconds of a call where it runs, and on the host."""
         self.repeat(self.calls // 4 + 1)  # Wakes the threads and fills the caches.
-        host = self.repeat(self.calls)
-        return self.on_device() if self.on_gpu else host, host
+        if self.on_gpu:
+            return self.sample_on_gpu()
+        seconds = self.repeat(self.calls)
+        return seconds, seconds
 
     def repeat(self, calls: int) -> float:
         call = self.prepared.call
@@ -56,15 +59,20 @@ class Server:
             call()
         return (time.perf_counter() - start) / calls
 
-    def on_device(self) -> float:
+    def sample_on_gpu(self) -> tuple[float, float]:
         """PyTorch's profiler sees every kernel of the process, whoever launches it."""
         torch = importlib.import_module("torch")
-        calls = min(self.calls, 20)
+        calls = min(self.calls, QUEUED_CALLS)
+        torch.cuda.synchronize()
+        host = self.repeat(calls)
         torch.cuda.synchronize()
         with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
             self.repeat(calls)
             torch.cuda.synchronize()
-        return float(sum(e.self_device_time_total for e in profile.key_averages())) / 1e6 / calls
+        micros = sum(event.self_device_time_total for event in profile.key_averages())
+        if micros == 0:
+            raise RuntimeError("the profiler saw no kernel")
+        return micros / 1e6 / calls, host
 
 
 def serve(connection: Connection, engine: str, threads: int) -> None:

@@ -4,8 +4,8 @@
  */
 #include "codegen/common/elements.h"
 
+#include "codegen/math/avx512.h"
 #include "dialects/types.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 namespace ingot::codegen {
@@ -13,8 +13,6 @@ namespace {
 
 using namespace mlir;
 using arith::CmpFPredicate;
-
-constexpr int64_t kAvx512Lanes = 16;
 
 bool isHalf(Type element) { return element.isF16() || element.isBF16(); }
 
@@ -33,33 +31,16 @@ Value roundToBFloat16(Ir& b, Value value) {
   return b.resize(b.make<arith::ShRSIOp>(rounded, sixteen), b.getI16Type());
 }
 
-/*! \brief Whether any lane is, of a whole number of AVX-512 registers. */
-Value anySubnormal(Ir& b, Value value) {
-  constexpr int64_t kSubnormalClass = 0x20;
-  Value found;
-  for (int64_t first = 0; first < lanesOf(value); first += kAvx512Lanes) {
-    Value some = b.shuffle(value, value, kAvx512Lanes, [&](int64_t i) { return first + i; });
-    Value lanes =
-        LLVM::CallIntrinsicOp::create(b, withLanes(b.getI1Type(), kAvx512Lanes),
-                                      b.getStringAttr("llvm.x86.avx512.fpclass.ps.512"),
-                                      ValueRange{some, b.integer(b.getI32Type(), kSubnormalClass)})
-            .getResult(0);
-    found = found ? b.bitOr(found, lanes) : lanes;
-  }
-  return b.any(found);
-}
-
 Value toBFloat16(Ir& b, Value value) {
   Value bits = b.bitcast(value, b.getI32Type());
   auto widened = bits.getDefiningOp<arith::ShLIOp>();
   if (widened && constantOf(widened.getRhs()) == 16)
     return b.resize(widened.getLhs(), b.getI16Type());
   if (b.target().isGpu()) return truncateToBFloat16(b, value);
-  if (!b.target().has("avx512bf16") || lanesOf(value) < kAvx512Lanes)
-    return roundToBFloat16(b, value);
+  if (!b.target().has("avx512bf16") || lanesOf(value) < 16) return roundToBFloat16(b, value);
   // The instruction flushes subnormals to zero.
   return b.choose(
-      anySubnormal(b, value), withLanes(b.getI16Type(), lanesOf(value)),
+      math::isSubnormal({b, value}).any(), withLanes(b.getI16Type(), lanesOf(value)),
       [&] { return Values{roundToBFloat16(b, value)}; },
       [&] { return Values{truncateToBFloat16(b, value)}; })[0];
 }
@@ -68,8 +49,8 @@ Value toBFloat16(Ir& b, Value value) {
 Value narrowToOdd(Ir& b, Value wide) {
   Value near = b.make<arith::TruncFOp>(withLanes(b.getF32Type(), lanesOf(wide)), wide);
   Value back = b.make<arith::ExtFOp>(wide.getType(), near);
-  Value over =
-      b.compare(CmpFPredicate::OGT, b.make<math::AbsFOp>(back), b.make<math::AbsFOp>(wide));
+  Value over = b.compare(CmpFPredicate::OGT, b.make<mlir::math::AbsFOp>(back),
+                         b.make<mlir::math::AbsFOp>(wide));
   Value inexact = b.compare(CmpFPredicate::ONE, back, wide);
   Value bits = b.add(b.bitcast(near, b.getI32Type()), b.resize(over, b.getI32Type()));
   return b.bitcast(b.bitOr(bits, b.resize(inexact, b.getI32Type(), false)), b.getF32Type());

@@ -96,6 +96,7 @@ class Evaluator {
   Placed loadScalar(const gk::Node& node);
   Placed lookUp(const gk::Node& node, unsigned dim, Pointer entries);
   mlir::Value loadLanes(const gk::Node& node);
+  mlir::Value loadPart(const gk::Node& node, const gk::LaneAccess& access);
   mlir::Value loadAccess(const gk::Node& node, const gk::LaneAccess& access);
   /*! \brief Whether `first + lane` is negative in all lanes or in none, of any vector. */
   bool isWholeVectors(const gk::Expr& first) const;

@@ -140,13 +140,17 @@ Value Evaluator::loadLanes(const gk::Node& node) {
   }
   if (access->ranges.size() != 1 || access->ranges.front().stride != 1)
     return loadAccess(node, *access);
+  return loadPart(node, *access);
+}
 
-  // Most vectors lie wholly inside or outside one part of a concatenation, and need no mask.
-  gk::LaneAccess::Range range = access->ranges.front();
+/*! \brief Most vectors lie wholly inside or outside a part of a concatenation, and need no mask. */
+Value Evaluator::loadPart(const gk::Node& node, const gk::LaneAccess& access) {
+  int64_t width = lanes().width;
+  const gk::LaneAccess::Range& range = access.ranges.front();
   bool neverStraddles = isWholeVectors(range.first) && isWholeVectors(range.first - range.extent);
   bool hasQuickMask =
       b_.target().hasMasks || (!b_.target().isAArch64 && gk::bytesOf(node.element()) >= 4);
-  if (hasQuickMask && space_.narrow && !neverStraddles) return loadAccess(node, *access);
+  if (hasQuickMask && space_.narrow && !neverStraddles) return loadAccess(node, access);
   Type type = withLanes(storageType(node.element()), width);
   auto branch = [&](const gk::LaneAccess& chosen) {
     Placement::Guard scope(placement_, lanes().level);
@@ -157,11 +161,11 @@ Value Evaluator::loadLanes(const gk::Node& node) {
   Value extent = index(range.extent);
   Value inside = b_.bitAnd(b_.less(b_.index(-1), first), b_.less(b_.add(first, width - 1), extent));
   return b_.choose(
-      inside, type, [&] { return branch({access->first, access->stride}); },
+      inside, type, [&] { return branch({access.first, access.stride}); },
       [&] {
         if (neverStraddles) return nothing();
         Value meets = b_.bitAnd(b_.less(b_.index(-width), first), b_.less(first, extent));
-        return b_.choose(meets, type, [&] { return branch(*access); }, nothing);
+        return b_.choose(meets, type, [&] { return branch(access); }, nothing);
       })[0];
 }
 

@@ -196,15 +196,16 @@ std::string Machine::emit(Module& module, bool assembly) {
   config->setDisableVerify(true);
   // Each op on several vectors is emitted as neighbouring instructions, so that their chains
   // overlap. These passes would put one whole chain after another, which is more than a core looks
-  // ahead: a GELU then takes half as long again.
+  // ahead: with AVX2, polynomials then took a tenth longer.
   for (char* pass : {&MachineSchedulerID, &LiveRangeShrinkID, &MachineCombinerID})
     config->disablePass(pass);
-  config->addISelPasses();
+  bool hasFailed = config->addISelPasses();
   config->addMachinePasses();
   config->setInitialized();
-  machine_->addAsmPrinter(passes, out, nullptr,
-                          assembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile,
-                          info->getMMI().getContext());
+  hasFailed |= machine_->addAsmPrinter(
+      passes, out, nullptr, assembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile,
+      info->getMMI().getContext());
+  if (hasFailed) reportFatalInternalError("LLVM cannot emit code for x86-64");
   passes.add(createFreeMachineFunctionPass());
   passes.run(module);
   return bytes.str().str();

@@ -43,8 +43,8 @@ Value byRegisters(ImplicitLocOpBuilder& b, ValueRange operands,
   return pick(low, lanes < kLanes ? low : part(half, half), lanes, std::identity());
 }
 
-Value call(ImplicitLocOpBuilder& b, StringRef name, ValueRange arguments) {
-  return LLVM::CallIntrinsicOp::create(b, VectorType::get(kLanes, b.getF32Type()),
+Value call(ImplicitLocOpBuilder& b, StringRef name, ValueRange arguments, Type element) {
+  return LLVM::CallIntrinsicOp::create(b, VectorType::get(kLanes, element),
                                        b.getStringAttr("llvm.x86.avx512." + name), arguments)
       .getResult(0);
 }
@@ -57,7 +57,7 @@ Real callUnmasked(StringRef name, ArrayRef<Real> operands, std::optional<int> im
     if (immediate) arguments.push_back(arith::ConstantIntOp::create(b, *immediate, 32));
     arguments.append({registers.front(), arith::ConstantIntOp::create(b, -1, kLanes),
                       arith::ConstantIntOp::create(b, kCurrentRounding, 32)});
-    return call(b, name, arguments);
+    return call(b, name, arguments, b.getF32Type());
   };
   return {b, byRegisters(b, llvm::map_to_vector(operands, [](Real x) { return x.value(); }), emit)};
 }
@@ -68,7 +68,9 @@ Real lookUp(const LaneTable& table, Bits index) {
   ImplicitLocOpBuilder& b = index.builder();
   auto type = VectorType::get(kLanes, b.getF32Type());
   Value entries = arith::ConstantOp::create(b, DenseElementsAttr::get(type, ArrayRef(table)));
-  auto emit = [&](ValueRange x) { return call(b, "permvar.sf.512", {entries, x[0]}); };
+  auto emit = [&](ValueRange x) {
+    return call(b, "permvar.sf.512", {entries, x[0]}, b.getF32Type());
+  };
   return {b, byRegisters(b, index.value(), emit)};
 }
 
@@ -81,6 +83,15 @@ Real piecewise(Real x, ArrayRef<LaneTable> coefficients, Bits index) {
 
 Real timesPowerOfTwo(Real x, Real exponent) {
   return callUnmasked("mask.scalef.ps.512", {x, exponent});
+}
+
+Mask isSubnormal(Real x) {
+  ImplicitLocOpBuilder& b = x.builder();
+  Value subnormals = arith::ConstantIntOp::create(b, 0x20, 32);
+  auto emit = [&](ValueRange r) {
+    return call(b, "fpclass.ps.512", {r[0], subnormals}, b.getI1Type());
+  };
+  return {b, byRegisters(b, x.value(), emit)};
 }
 
 Real exponentOf(Real x) { return callUnmasked("mask.getexp.ps.512", x); }

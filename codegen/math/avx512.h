@@ -25,6 +25,8 @@ Real piecewise(Real x, llvm::ArrayRef<LaneTable> coefficients, Bits index);
 /// x 2^floor(exponent), with one rounding.
 Real timesPowerOfTwo(Real x, Real exponent);
 
+Mask isSubnormal(Real x);
+
 /// floor(log2 |x|), also of subnormals, zeros and infinities.
 Real exponentOf(Real x);
 

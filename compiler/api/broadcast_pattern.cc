@@ -60,7 +60,7 @@ class Pattern {
         mod(call_[*whole], parts) != 0) {
       return;
     }
-    std::string name = *whole + " // " + std::to_string(parts);
+    std::string name = "(" + *whole + " // " + std::to_string(parts) + ")";
     Expr multiple = parts * Expr::symbol(name);
     Expr remainder = substitute(lost, replacements);
     if (remainder != 0 && substitute(remainder, {{*whole, multiple}}) == 0 &&

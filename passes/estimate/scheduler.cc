@@ -31,6 +31,15 @@ double streamMargin(const Profile& profile, const Target& target) {
   return 1 + kStreamRisk * std::min(share * share, 1.0);
 }
 
+/*! \brief Whether an operand is read lane by lane, with a branch for each where there is a mask. */
+bool readsLaneByLane(const Profile& profile, const Target& target) {
+  return !target.hasMasks && llvm::any_of(profile.space.nodes, [&](const Node& node) {
+    if (node.kind != Node::Kind::kLoad || bytesOf(node.element()) >= 4) return false;
+    Stride stride = profile.strideOf(node, profile.inner, /*lanes=*/16);
+    return stride.kind == Stride::Kind::kIrregular || stride.elements > (stride.masked ? 1 : 4);
+  });
+}
+
 /*! \brief The lanes and grain that suit a skeleton. */
 Schedule fitToCpu(const Profile& profile, Skeleton skeleton, bool stream, const Target& target) {
   const Space& space = profile.space;
@@ -90,6 +99,9 @@ Schedule fitToCpu(const Profile& profile, Skeleton skeleton, bool stream, const 
   }
   schedule.lanes = std::min({wanted, 4 * schedule.lanes, int64_t{64}});
   schedule.lanes = std::min<int64_t>(schedule.lanes, llvm::PowerOf2Ceil(std::max<int64_t>(row, 4)));
+  // More lanes would gain nothing, and compile time grows with the square of so many branches.
+  if (skeleton != Skeleton::Transpose && schedule.lanes > 8 && readsLaneByLane(profile, target))
+    schedule.lanes = 8;
   if (alongRows) schedule.grain = std::min(schedule.grain, 1024 * schedule.lanes);
   return schedule;
 }

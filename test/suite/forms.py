@@ -7,7 +7,9 @@ import json
 import sys
 from pathlib import Path
 
+import numpy as np
 from command_line import enter_scratch_folder
+from expectations import raises
 
 sys.path.insert(0, sys.argv[2])
 from case import Case
@@ -45,3 +47,14 @@ for name in WORKLOADS:
         assert launches == [3 if name == "clip_global_norm" else 1] * 3, (case, launches)
         check(case, "ingot", cpu="x86-64-v3")
         check(case, "ingot", target="cuda-sim")
+
+# The check is fine enough to miss neither a skipped update nor a softmax beside its label.
+for name, spoil in (
+    ("adamw", lambda inputs, right: [inputs[0], *right[1:]]),
+    ("softmax_cross_entropy", lambda inputs, right: [right[0], np.minimum(right[1], 0)]),
+):
+    case = Case(name, "small", "bfloat16", 0)
+    case.write(FILE)
+    inputs, expected = case.read(FILE)
+    with raises(ValueError, "times the tolerance"):
+        case.check(spoil(inputs, expected), expected)

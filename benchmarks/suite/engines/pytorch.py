@@ -22,6 +22,11 @@ def step_on(device: Any) -> Any:
     return torch.tensor(float(f.STEP), device=device)
 
 
+def quarters(tensors: tuple[Array, ...]) -> list[list[Array]]:
+    many = len(tensors) // 4
+    return [list(tensors[i * many : (i + 1) * many]) for i in range(4)]
+
+
 class Compiled(Formulas):
     xp = torch
 
@@ -71,6 +76,24 @@ class Compiled(Formulas):
         y = functional.batch_norm(x, means, variances, gamma, beta, True, f.MOMENTUM, f.EPSILON)
         return [y, means, variances]
 
+    def adamw(self, *tensors: Array) -> list[Array]:
+        """As `torch.optim` does it, in ops on lists, which Inductor joins on a GPU."""
+        w, m, v, gradients = quarters(tensors)
+        g = [self.wide(gradient) for gradient in gradients]
+        torch._foreach_mul_(w, 1 - f.RATE * f.DECAY)
+        torch._foreach_lerp_(m, g, 1 - f.BETA1)
+        torch._foreach_mul_(v, f.BETA2)
+        torch._foreach_addcmul_(v, g, g, 1 - f.BETA2)
+        spread = torch._foreach_div(torch._foreach_sqrt(v), f.CORRECTION2**0.5)
+        torch._foreach_add_(spread, f.ADAM_EPSILON)
+        torch._foreach_addcdiv_(w, m, spread, -f.RATE / f.CORRECTION1)
+        return [*w, *m, *v]
+
+    def clip(self, *gradients: Array) -> list[Array]:
+        norm = torch.stack(torch._foreach_norm(gradients)).float().norm()
+        torch._foreach_mul_(gradients, (1 / (norm + 1e-6)).clamp_max(1))
+        return list(gradients)
+
 
 class Eager(Compiled):
     """Computes in the activations' type, since each cast would be a pass over memory."""
@@ -89,7 +112,8 @@ class Eager(Compiled):
     def layer_norm_grad(
         self, dy: Array, x: Array, mean: Array, variance: Array, gamma: Array
     ) -> list[Array]:
-        rstd, gamma = (variance + f.EPSILON).rsqrt(), gamma.float()
+        # Float32 statistics go with float32 parameters on a CPU, and with any on a GPU.
+        rstd, gamma = (variance + f.EPSILON).rsqrt(), gamma if x.is_cuda else gamma.float()
         operands = dy, x, gamma.shape, mean, rstd, gamma, gamma
         return list(aten.native_layer_norm_backward(*operands, [True] * 3))
 
@@ -101,19 +125,13 @@ class Eager(Compiled):
         return [dx.permute(0, 2, 3, 1), *others]
 
     def adamw(self, *tensors: Array) -> list[Array]:
-        many = len(tensors) // 4
-        w, m, v, g = (tensors[i * many : (i + 1) * many] for i in range(4))
+        w, m, v, g = quarters(tensors)
         if self.dtype != "float32":
-            g = tuple(gradient.float() for gradient in g)
+            g = [gradient.float() for gradient in g]
         rates = {"lr": f.RATE, "beta1": f.BETA1, "beta2": f.BETA2, "weight_decay": f.DECAY}
         options = {"eps": f.ADAM_EPSILON, "amsgrad": False, "maximize": False}
-        torch._fused_adamw_(w, g, m, v, [], [step_on(w[0].device)] * many, **rates, **options)
+        torch._fused_adamw_(w, g, m, v, [], [step_on(w[0].device)] * len(w), **rates, **options)
         return [*w, *m, *v]
-
-    def clip(self, *gradients: Array) -> list[Array]:
-        norm = torch.stack(torch._foreach_norm(gradients)).float().norm()
-        torch._foreach_mul_(gradients, (1 / (norm + 1e-6)).clamp_max(1))
-        return list(gradients)
 
     def product_magnitude(self, x: Array, y: Array) -> Array:
         if self.dtype != "float32":
