@@ -74,7 +74,7 @@ def run_on(threads: int, options: argparse.Namespace) -> Iterator[dict[str, Any]
         workers = [stack.enter_context(contextlib.closing(Worker(e, threads))) for e in engines]
         versions = list(dict.fromkeys(worker.ask("version") for worker in workers))
         for name in options.classes:
-            if name == "gpu" and threads != options.threads[0]:
+            if threads != options.threads[0] and CLASSES[name][1] != "float32":
                 continue
             size = "gpu" if name == "gpu" else "large"
             stream = measure(Case(STREAM.name, size, "float32", 0), workers, options.rounds)
@@ -98,7 +98,13 @@ def main() -> int:
     parser.add_argument("--classes", nargs="+", choices=CLASSES, default=list(CLASSES)[:-1])
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
     parser.add_argument("--engines", nargs="+", choices=MODULES, default=usual)
-    parser.add_argument("--threads", nargs="+", type=int, default=[len(os.sched_getaffinity(0)), 1])
+    parser.add_argument(
+        "--threads",
+        nargs="+",
+        type=int,
+        default=[len(os.sched_getaffinity(0)), 1],
+        help="all classes run on the first count, and those in float32 on the others too",
+    )
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--seed", type=int, default=0, help="of the values and the odd sizes")
     parser.add_argument("--out", type=Path, default=Path("build/suite"))

@@ -31,6 +31,12 @@ Instructions polynomial(double exponentials, Type element, double divisions = 0)
   return {.exponentials = exponentials, .divisions = divisions, .latency = 45 * exponentials};
 }
 
+/*! \brief A function whose float32 form takes only so many exponentials with AVX-512. */
+Instructions orTabled(Instructions portable, Type element, double exponentials) {
+  if (!element.isF64()) portable.savedByTables = portable.exponentials - exponentials;
+  return portable;
+}
+
 Instructions ofCast(Type from, Type to) {
   if (isBool(from) || isBool(to)) return {.operations = 1, .latency = 3};
   if (isFloat(from) && !isFloat(to)) return {.operations = 6, .shuffles = 1, .latency = 10};
@@ -65,13 +71,13 @@ Instructions ofCompute(const Space& space, const Node& node, unsigned dim) {
     case ScalarOp::Min: return {.operations = 1.5, .latency = 3};
     case ScalarOp::Sqrt: return {.operations = 1, .divisions = 1.5, .latency = 16};
     case ScalarOp::Rsqrt: return {.operations = 2, .divisions = 2.5, .latency = 28};
-    case ScalarOp::Exp: return polynomial(1, element);
+    case ScalarOp::Exp: return orTabled(polynomial(1, element), element, 0.55);
     case ScalarOp::Expm1: return polynomial(1, element);
-    case ScalarOp::Log: return polynomial(1.5, element);
+    case ScalarOp::Log: return orTabled(polynomial(1.5, element), element, 0.7);
     case ScalarOp::Log1p: return polynomial(1.6, element);
     case ScalarOp::Tanh: return polynomial(1.2, element, 1);
-    case ScalarOp::Erf: return polynomial(1.7, element);
-    case ScalarOp::Erfc: return polynomial(3, element, 1);
+    case ScalarOp::Erf: return orTabled(polynomial(1.7, element), element, 0.9);
+    case ScalarOp::Erfc: return orTabled(polynomial(3, element, 1), element, 2.2);
     case ScalarOp::Sin:
     case ScalarOp::Cos: return polynomial(1.7, element);
     case ScalarOp::Asin:
@@ -127,13 +133,16 @@ Instructions widened(const Instructions& narrow, double width) {
 void Instructions::add(const Instructions& other, double times) {
   operations += times * other.operations;
   exponentials += times * other.exponentials;
+  savedByTables += times * other.savedByTables;
   divisions += times * other.divisions;
   shuffles += times * other.shuffles;
   gathers += times * other.gathers;
 }
 
 double Instructions::issueMicros(const Target& target) const {
-  return operations / target.operationsPerMicro + exponentials / target.exponentialsPerMicro +
+  double polynomials =
+      exponentials - (savedByTables > 0 && target.has("avx512f") ? savedByTables : 0);
+  return operations / target.operationsPerMicro + polynomials / target.exponentialsPerMicro +
          shuffles / target.shufflesPerMicro + gathers / target.gathersPerMicro;
 }
 

@@ -16,7 +16,8 @@ struct Instructions {
   double divisions = 0;
   double shuffles = 0;
   double gathers = 0;
-  double latency = 0;  //!< In cycles, whatever the width. Sums leave it alone.
+  double latency = 0;        //!< In cycles, whatever the width. Sums leave it alone.
+  double savedByTables = 0;  //!< The exponentials that AVX-512 does without.
 
   void add(const Instructions& other, double times);
   /*! \brief On one core, leaving out the divider, which works beside the other units. */
