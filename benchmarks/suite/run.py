@@ -54,6 +54,8 @@ def measure(case: Case, workers: list[Worker], rounds: int) -> dict[str, Any]:
             samples.pop(worker.engine, None)
         else:
             samples.setdefault(worker.engine, []).append(sample)
+    for worker in workers:
+        worker.ask("release")
     ready = [worker for worker in workers if worker.engine not in failures]
     read = sum(tensor.bytes_read(case.dtype) for tensor in case.tensors)
     written, compiling = answers[ready[0]] if ready else (0, None)
@@ -105,7 +107,7 @@ def main() -> int:
         default=[len(os.sched_getaffinity(0)), 1],
         help="all classes run on the first count, and those in float32 on the others too",
     )
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seed", type=int, default=0, help="of the values and the odd sizes")
     parser.add_argument("--out", type=Path, default=Path("build/suite"))
     options = parser.parse_args()

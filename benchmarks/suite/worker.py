@@ -1,5 +1,7 @@
 """An engine in a process of its own, which is stopped while any other is timed."""
 
+import ctypes
+import gc
 import importlib
 import multiprocessing
 import os
@@ -40,9 +42,19 @@ class Server:
         self.prepared = prepared = self.module.prepare(self.engine, case, self.inputs, self.threads)
         results = prepared.as_numpy(prepared.call())
         case.check(results, expected, lenient=self.engine in PEERS)
+        written = sum(result.nbytes for result in results)
+        del results, expected
+        ctypes.CDLL(None).malloc_trim(0)
         self.calls, self.on_gpu = 1, case.on_gpu
         self.calls = max(1, round(SAMPLE_SECONDS / max(self.sample())))
-        return sum(result.nbytes for result in results), prepared.compile_seconds
+        return written, prepared.compile_seconds
+
+    def release(self) -> None:
+        """Gives back what `environment` would keep: all engines' peaks together do not fit."""
+        vars(self).pop("inputs", None)
+        vars(self).pop("prepared", None)
+        gc.collect()
+        ctypes.CDLL(None).malloc_trim(0)
 
     def sample(self) -> tuple[float, float]:
         """The seconds of a call where it runs, and on the host."""
