@@ -117,7 +117,8 @@ def draw(runs: list[Run], path: Path) -> None:
 def write(runs: list[Run], folder: Path) -> None:
     header = ["Class", "Gain", "Least gain", "Primitives' time", "Dynamic time", "Tuned time"]
     overview = table(header, map(summary, runs)) + "".join(
-        f"\n- {NAMES.get(engine, engine)} is left out of {name} ({title(run)}): {why.splitlines()[0]}"
+        f"\n- {NAMES.get(engine, engine)} is left out of {name} ({title(run)}): "
+        + why.splitlines()[0]
         for run in runs
         for name, row in run["workloads"].items()
         for engine, why in row["failures"].items()
