@@ -1,7 +1,7 @@
 find_package(ZLIB REQUIRED)
 
 ingot_library(ingot_runtime
-  SOURCES artifact.cc buffer.cc code_image.cc cpu_features.cc file.cc frame.cc launch.cc model.cc
+  SOURCES artifact.cc buffer.cc caches.cc code_image.cc cpu_features.cc file.cc frame.cc launch.cc model.cc
           overlap.cc processors.cc sizes.cc staging.cc strided_copy.cc task_table.cc tensor.cc
           thread_pool.cc validate.cc wait_word.cc
           gpu/block_simulator.cc gpu/fiber.cc gpu/host_routines.cc gpu/library_call.cc

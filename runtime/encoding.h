@@ -38,6 +38,8 @@ auto fieldsOf(Record& r) {
     return std::tie(r.name, r.dtype, r.shape, r.updates, r.indexLimit);
   } else if constexpr (std::same_as<Type, WorkspaceSlot>) {
     return std::tie(r.bytes);
+  } else if constexpr (std::same_as<Type, Weight>) {
+    return std::tie(r.offset, r.bytes);
   } else if constexpr (std::same_as<Type, BufferRef>) {
     return std::tie(r.space, r.index);
   } else if constexpr (std::same_as<Type, Phase>) {
@@ -51,10 +53,10 @@ auto fieldsOf(Record& r) {
   } else if constexpr (std::same_as<Type, Grid>) {
     return std::tie(r.function, r.entry, r.members, r.sharedBytes);
   } else {
-    static_assert(std::same_as<Type, Plan>);  // Its code has a section of its own.
+    static_assert(std::same_as<Type, Plan>);  // Its code and weights have sections of their own.
     return std::tie(r.name, r.device, r.capability, r.tf32, r.cpu, r.features, r.symbols,
-                    r.sizeProgram, r.requirements, r.inputs, r.outputs, r.workspace, r.launches,
-                    r.shareMicros);
+                    r.sizeProgram, r.requirements, r.inputs, r.outputs, r.workspace, r.weights,
+                    r.launches, r.shareMicros);
   }
 }
 

@@ -4,6 +4,7 @@
  */
 #include "runtime/file.h"
 
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -52,6 +53,15 @@ Status InputFile::read(void* into, int64_t bytes) {
   }
   remaining_ -= bytes;
   return {};
+}
+
+Result<std::shared_ptr<const uint8_t>> InputFile::map() const {
+  auto bytes = static_cast<size_t>(remaining_);
+  if (bytes == 0) return std::shared_ptr<const uint8_t>();
+  void* start = mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE, fileno(file_.get()), 0);
+  if (start == MAP_FAILED) return systemFailure(path_, "map");
+  return std::shared_ptr<const uint8_t>(static_cast<const uint8_t*>(start),
+                                        [=](const uint8_t*) { munmap(start, bytes); });
 }
 
 Result<StagedFile> StagedFile::create(const std::string& path) {

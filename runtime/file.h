@@ -28,6 +28,9 @@ class InputFile {
   /*! \brief Reads exactly `bytes`, or fails. */
   Status read(void* into, int64_t bytes);
 
+  /*! \brief Maps a file of which nothing has been read. Null if it is empty. */
+  Result<std::shared_ptr<const uint8_t>> map() const;
+
  private:
   InputFile() = default;
 

@@ -30,23 +30,27 @@ Frame::Frame(const Plan& plan, const Allocator& allocator)
       allocator_(allocator),
       overlap_(plan),
       staging_(overlap_, allocator),
+      caches_(plan),
       workspace_(plan.workspace.size()) {
   for (const Launch& launch : plan.launches) tables_.emplace_back(launch.buffers.size());
 }
 
-Status Frame::bindSizes(std::span<const TensorView> inputs) {
+Status Frame::bindSizes(std::span<const TensorView> inputs, int64_t spareRows) {
   auto fitsAgain = [&](const TensorSpec& spec, const TensorView& given) {
     return fits(spec, given, sizes_);
   };
-  if (isBound_ && std::ranges::equal(plan_.inputs, inputs, fitsAgain)) return {};
+  if (isBound_ && spareRows == spareRows_ && std::ranges::equal(plan_.inputs, inputs, fitsAgain))
+    return {};
 
   isBound_ = false;
+  spareRows_ = spareRows;
   if (Status bound = bindSymbols(plan_, inputs, symbols_); !bound.ok()) return bound;
-  if (Status status = evaluateSizes(plan_, symbols_, sizes_); !status.ok()) return status;
+  if (Status status = evaluateSizes(plan_, symbols_, sizes_, spareRows); !status.ok())
+    return status;
   if (Status status = checkOutputShapes(); !status.ok()) return status;
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (Status status = checkTensor("input", plan_.inputs[i], inputs[i], sizes_); !status.ok()) {
-      return status;
+      return failure(status, formatOrigins(plan_, plan_.inputs[i].shape, symbols_));
     }
   }
   tasks_.resize(plan_.device == DeviceKind::kCpu ? plan_.launches.size() : 0);
@@ -107,6 +111,8 @@ void* Frame::addressOf(BufferRef buffer, std::span<const TensorView> inputs,
                        std::span<const TensorView> outputs) const {
   if (buffer.space == BufferRef::Space::kWorkspace) return workspace_[buffer.index].data();
   if (buffer.space == BufferRef::Space::kInput) return inputs[buffer.index].data;
+  if (buffer.space == BufferRef::Space::kWeight)
+    return const_cast<uint8_t*>(plan_.weightData.bytes.data()) + plan_.weights[buffer.index].offset;
   int32_t updates = plan_.outputs[buffer.index].updates;
   return updates >= 0 ? inputs[updates].data : outputs[buffer.index].data;
 }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "runtime/buffer.h"
+#include "runtime/caches.h"
 #include "runtime/plan.h"
 #include "runtime/staging.h"
 #include "runtime/status.h"
@@ -28,7 +29,7 @@ class Frame {
   Frame& operator=(const Frame&) = delete;
 
   /*! \brief Checks the inputs, and evaluates the sizes unless they are those of the last call. */
-  Status bindSizes(std::span<const TensorView> inputs);
+  Status bindSizes(std::span<const TensorView> inputs, int64_t spareRows = 0);
 
   /*! \brief After `bindSizes`: checks the outputs, and that every tensor has memory of its own. */
   Status checkBuffers(std::span<const TensorView> inputs, std::span<const TensorView> outputs);
@@ -38,6 +39,7 @@ class Frame {
   Status bindBuffers(std::span<const TensorView> inputs, std::span<const TensorView> outputs);
 
   Staging& staging() { return staging_; }
+  GrowingCaches& caches() { return caches_; }
   int64_t bytesOf(const WorkspaceSlot& slot) const;
   const Plan& plan() const { return plan_; }
   std::span<const int64_t> symbols() const { return symbols_; }
@@ -57,6 +59,8 @@ class Frame {
   const Allocator& allocator_;
   OverlapCheck overlap_;
   Staging staging_;
+  GrowingCaches caches_;
+  int64_t spareRows_ = 0;
   bool isBound_ = false;  //!< Whether the inputs that `sizes_` are for passed every check.
   std::vector<int64_t> symbols_;
   std::vector<int64_t> sizes_;

@@ -37,6 +37,8 @@ Status statusOf(const Launch& launch, int32_t error) {
 
 Status launchKernel(const Frame& frame, size_t index, const uint8_t* code, Executor& executor) {
   const Launch& launch = frame.plan().launches[index];
+  if (launch.routine == Routine::kAppend)
+    appendRows(launch, frame.sizes(), frame.buffers(index), executor);
   const TaskTable& table = frame.tasks(index);
   int64_t scratchBytes = table.scratchBytes;
   void* const* buffers = frame.buffers(index).data();

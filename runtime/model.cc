@@ -17,6 +17,19 @@
 #include "runtime/validate.h"
 
 namespace ingot::runtime {
+namespace {
+
+/*! \brief Binds the sizes and checks the buffers. Gives whether caches grow in place. */
+Result<bool> checkCall(Frame& frame, std::span<const TensorView> inputs,
+                       std::span<const TensorView> outputs) {
+  std::optional<int64_t> spareRows = frame.caches().findSpareRows(inputs, outputs);
+  if (Status bound = frame.bindSizes(inputs, spareRows.value_or(0)); !bound.ok()) return bound;
+  if (spareRows) inputs = frame.caches().withoutCaches(inputs);
+  if (Status fits = frame.checkBuffers(inputs, outputs); !fits.ok()) return fits;
+  return spareRows.has_value();
+}
+
+}  // namespace
 
 PreparedCall::PreparedCall(FrameCache& cache, const uint8_t* code, gpu::Program* program)
     : frame_(cache.take().release(), Recycle{&cache}), code_(code), program_(program) {}
@@ -51,6 +64,12 @@ struct Model::State {
       : plan(std::move(validPlan)), frames(plan, allocator) {}
 
   Status load() {
+    size_t present = plan.weightData.bytes.size();
+    if (std::ranges::any_of(plan.weights, [&](const Weight& weight) {
+          return weight.offset > present || weight.bytes > present - weight.offset;
+        })) {
+      return failure("invalid plan: a weight lies outside its data");
+    }
     if (plan.device != DeviceKind::kCpu) {
       Result<std::unique_ptr<gpu::Program>> loaded = gpu::Program::load(plan);
       if (loaded.ok()) program = std::move(*loaded);
@@ -111,8 +130,7 @@ Status Model::outputShapes(std::span<const TensorView> inputs, int64_t* const* s
 
 Status Model::check(std::span<const TensorView> inputs, std::span<const TensorView> outputs) const {
   PreparedCall call(state_->frames, state_->code.data(), program());
-  if (Status bound = call.frame_->bindSizes(inputs); !bound.ok()) return bound;
-  return call.frame_->checkBuffers(inputs, outputs);
+  return checkCall(*call.frame_, inputs, outputs).status();
 }
 
 Result<Outputs> Model::allocateOutputs(std::span<const TensorView> inputs) const {
@@ -146,8 +164,13 @@ Status Model::run(std::span<const TensorView> inputs, std::span<const TensorView
                   Executor& executor) const {
   PreparedCall call(state_->frames, state_->code.data(), program());
   Frame& frame = *call.frame_;
-  if (Status bound = frame.bindSizes(inputs); !bound.ok()) return bound;
-  if (Status fits = frame.checkBuffers(inputs, outputs); !fits.ok()) return fits;
+  Result<bool> growsInPlace = checkCall(frame, inputs, outputs);
+  if (!growsInPlace.ok()) return growsInPlace.status();
+  if (*growsInPlace) {
+    std::span<const TensorView> views = frame.caches().asDense(inputs, outputs);
+    outputs = views.subspan(inputs.size());
+    inputs = views.first(inputs.size());
+  }
   auto runOn = [&](std::span<const TensorView> in, std::span<const TensorView> out) {
     if (Status bound = frame.bindBuffers(in, out); !bound.ok()) return bound;
     return call.run(executor);

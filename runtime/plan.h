@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,7 +19,8 @@ using SizeId = uint32_t;
 
 /*! \brief One instruction of the straight-line program that computes sizes for a call. */
 struct SizeOp {
-  enum class Kind : uint8_t { kConstant, kSymbol, kAdd, kMul, kFloorDiv, kMod, kMin, kMax };
+  /*! \brief `kSpare` is the number of unused rows in caches that grow in place, or else 0. */
+  enum class Kind : uint8_t { kConstant, kSymbol, kAdd, kMul, kFloorDiv, kMod, kMin, kMax, kSpare };
   Kind kind = Kind::kConstant;
   int64_t a = 0;  //!< The constant, a position in `Plan::symbols`, or an earlier SizeId.
   int64_t b = 0;  //!< An earlier SizeId. Division and remainder by zero give zero.
@@ -47,9 +49,22 @@ struct WorkspaceSlot {
   std::vector<SizeId> bytes;
 };
 
+/*! \brief Bytes, and what keeps them. */
+struct SharedBytes {
+  std::shared_ptr<const void> owner;
+  std::span<const uint8_t> bytes;
+  size_t headroom = 0;  //!< So many bytes before them are the owner's too, and may be written.
+};
+
+/*! \brief A constant tensor in `Plan::weightData`. */
+struct Weight {
+  uint64_t offset = 0;
+  uint64_t bytes = 0;
+};
+
 /*! \brief Where a kernel's argument lives. */
 struct BufferRef {
-  enum class Space : uint8_t { kInput, kOutput, kWorkspace };
+  enum class Space : uint8_t { kInput, kOutput, kWorkspace, kWeight };
   Space space = Space::kInput;
   uint32_t index = 0;
 };
@@ -78,8 +93,8 @@ struct Grid {
   int64_t sharedBytes = 0;        //!< Of each block.
 };
 
-/*! \brief What a vendor library computes in place of a launch's only member. */
-enum class Routine : uint8_t { kNone, kMatMul, kConvolution };
+/*! \brief What a vendor library or the runtime computes in place of a launch's only member. */
+enum class Routine : uint8_t { kNone, kMatMul, kConvolution, kAppend };
 
 /*! \brief Independent kernels, most often one. Phase i of all of them is one parallel loop. */
 struct Launch {
@@ -93,7 +108,7 @@ struct Launch {
   SizeId operations = 0;
   double predictedMicros = 0;  //!< With dynamic sizes, at the size that the estimator assumes.
   std::vector<Grid> grids;
-  Routine routine = Routine::kNone;  //!< runtime/gpu/library_call.h lists its member's sizes.
+  Routine routine = Routine::kNone;  //!< gpu/library_call.h and caches.h list its sizes.
   DType factorType = DType::kFloat32;
   DType resultType = DType::kFloat32;
 
@@ -123,9 +138,11 @@ struct Plan {
   std::vector<TensorSpec> inputs;
   std::vector<TensorSpec> outputs;
   std::vector<WorkspaceSlot> workspace;
+  std::vector<Weight> weights;
   std::vector<Launch> launches;
   double shareMicros = 0;     //!< A phase predicted to take less stays on the calling thread.
   std::vector<uint8_t> code;  //!< PTX for CUDA, and otherwise position-independent machine code.
+  SharedBytes weightData;
 };
 
 }  // namespace ingot::runtime

@@ -5,6 +5,7 @@
 #include "runtime/sizes.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 
@@ -29,15 +30,6 @@ std::string formatSpec(const Plan& plan, const TensorSpec& spec) {
     }
   }
   return text + "]";
-}
-
-/*! \brief ` (with batch = 2, seq = 5)`, or nothing for a static plan. */
-std::string formatSymbols(const Plan& plan, std::span<const int64_t> symbols) {
-  std::string text;
-  for (size_t i = 0; i < symbols.size(); ++i) {
-    text += (i == 0 ? " (with " : ", ") + plan.symbols[i] + " = " + std::to_string(symbols[i]);
-  }
-  return text.empty() ? text : text + ")";
 }
 
 const TensorSpec& firstInputWith(const Plan& plan, int64_t symbol) {
@@ -111,12 +103,14 @@ int64_t floorRemainder(int64_t a, int64_t b) {
 
 /*! \brief The value of one instruction, or nothing on overflow. */
 std::optional<int64_t> evaluate(const SizeOp& op, std::span<const int64_t> symbols,
-                                std::span<const int64_t> sizes) {
+                                std::span<const int64_t> sizes, int64_t spareRows) {
   switch (op.kind) {
     case SizeOp::Kind::kConstant:
       return op.a;
     case SizeOp::Kind::kSymbol:
       return symbols[op.a];
+    case SizeOp::Kind::kSpare:
+      return spareRows;
     case SizeOp::Kind::kAdd:
       return add(sizes[op.a], sizes[op.b]);
     case SizeOp::Kind::kMul:
@@ -169,15 +163,16 @@ Result<std::vector<int64_t>> evaluateSizes(const Plan& plan, std::span<const int
 }
 
 Status evaluateSizes(const Plan& plan, std::span<const int64_t> symbols,
-                     std::vector<int64_t>& sizes) {
+                     std::vector<int64_t>& sizes, int64_t spareRows) {
   if (symbols.size() != plan.symbols.size()) {
     return failure("got ", symbols.size(), " named sizes, expected ", plan.symbols.size());
   }
   sizes.clear();
   sizes.reserve(plan.sizeProgram.size());
   for (const SizeOp& op : plan.sizeProgram) {
-    std::optional<int64_t> value = evaluate(op, symbols, sizes);
-    if (!value) return failure("a size overflows 64 bits", formatSymbols(plan, symbols));
+    std::optional<int64_t> value = evaluate(op, symbols, sizes, spareRows);
+    auto id = static_cast<SizeId>(sizes.size());
+    if (!value) return failure("a size overflows 64 bits", formatOrigins(plan, {&id, 1}, symbols));
     sizes.push_back(*value);
   }
   for (const Requirement& requirement : plan.requirements) {
@@ -186,9 +181,34 @@ Status evaluateSizes(const Plan& plan, std::span<const int64_t> symbols,
     bool equality = requirement.kind == Requirement::Kind::kEqual;
     if (equality ? left == right : left <= right) continue;
     return failure(requirement.message, ": ", left, equality ? " differs from " : " exceeds ",
-                   right, formatSymbols(plan, symbols));
+                   right,
+                   formatOrigins(plan, std::array{requirement.left, requirement.right}, symbols));
   }
   return {};
+}
+
+std::string formatOrigins(const Plan& plan, std::span<const SizeId> ids,
+                          std::span<const int64_t> symbols) {
+  std::vector<bool> isUsed(plan.sizeProgram.size());
+  std::vector<bool> isNamed(symbols.size());
+  for (SizeId id : ids) isUsed[id] = true;
+  for (size_t id = isUsed.size(); id-- > 0;) {
+    const SizeOp& op = plan.sizeProgram[id];
+    if (!isUsed[id] || op.kind == SizeOp::Kind::kConstant || op.kind == SizeOp::Kind::kSpare)
+      continue;
+    if (op.kind == SizeOp::Kind::kSymbol) {
+      isNamed[op.a] = true;
+    } else {
+      isUsed[op.a] = isUsed[op.b] = true;
+    }
+  }
+  std::string text;
+  for (int64_t i = 0; i < std::ssize(symbols); ++i) {
+    if (!isNamed[i]) continue;
+    text += (text.empty() ? " (with " : ", ") + plan.symbols[i] + " = " +
+            std::to_string(symbols[i]) + " from input '" + firstInputWith(plan, i).name + "'";
+  }
+  return text.empty() ? text : text + ")";
 }
 
 Shape shapeOf(const TensorSpec& spec, std::span<const int64_t> sizes) {

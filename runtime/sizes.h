@@ -33,7 +33,11 @@ Status bindSymbols(const Plan& plan, std::span<const TensorView> inputs,
 Result<std::vector<int64_t>> evaluateSizes(const Plan& plan, std::span<const int64_t> symbols);
 /*! \brief The same, in storage that is used again. */
 Status evaluateSizes(const Plan& plan, std::span<const int64_t> symbols,
-                     std::vector<int64_t>& sizes);
+                     std::vector<int64_t>& sizes, int64_t spareRows = 0);
+
+/*! \brief ` (with seq = 5 from input 'ids')`, for each symbol that some sizes depend on. */
+std::string formatOrigins(const Plan& plan, std::span<const SizeId> ids,
+                          std::span<const int64_t> symbols);
 
 Shape shapeOf(const TensorSpec& spec, std::span<const int64_t> sizes);
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/caches.h"
 #include "runtime/gpu/library_call.h"
 #include "runtime/sizes.h"
 
@@ -28,10 +29,11 @@ bool areSizes(const Plan& plan, const std::vector<SizeId>& ids) {
 Status checkSizes(const Plan& plan) {
   for (size_t id = 0; id < plan.sizeProgram.size(); ++id) {
     const SizeOp& op = plan.sizeProgram[id];
-    if (op.kind > SizeOp::Kind::kMax) return failure("size ", id, " has an unknown operation");
+    if (op.kind > SizeOp::Kind::kSpare) return failure("size ", id, " has an unknown operation");
     if (op.kind == SizeOp::Kind::kSymbol) {
       if (!isIndex(op.a, plan.symbols.size())) return failure("size ", id, " names no symbol");
-    } else if (op.kind != SizeOp::Kind::kConstant && !(isIndex(op.a, id) && isIndex(op.b, id))) {
+    } else if (op.kind != SizeOp::Kind::kConstant && op.kind != SizeOp::Kind::kSpare &&
+               !(isIndex(op.a, id) && isIndex(op.b, id))) {
       return failure("size ", id, " uses a size that does not come before it");
     }
   }
@@ -99,6 +101,8 @@ size_t countBuffers(const Plan& plan, BufferRef::Space space) {
       return plan.outputs.size();
     case BufferRef::Space::kWorkspace:
       return plan.workspace.size();
+    case BufferRef::Space::kWeight:
+      return plan.weights.size();
   }
   return 0;
 }
@@ -159,7 +163,9 @@ Status checkDevice(const Plan& plan) {
     for (size_t phase = 0; phase < launch.grids.size(); ++phase)
       valid &= isValidGrid(plan, launch, phase);
     if (plan.device == DeviceKind::kCpu)
-      valid = launch.routine == Routine::kNone && launch.grids.empty();
+      valid = launch.grids.empty() &&
+              (launch.routine == Routine::kNone ||
+               (launch.routine == Routine::kAppend && isValidAppend(plan, launch)));
     if (!valid) return failure("kernel '", launch.name, "' cannot be launched on its device");
   }
   return {};

@@ -32,7 +32,7 @@ ingot_status load(const Read& read, const std::string& origin, const ingot_optio
   static constexpr ingot_options kDefaults = INGOT_OPTIONS_INIT;
   const ingot_options& options = given ? *given : kDefaults;
   if (Status valid = checkOptions(options); !valid.ok()) return refuse(valid);
-  Result<Plan> plan = read();
+  Result<Plan> plan = read(VerifyWeights(options.verify_weights != 0));
   if (!plan.ok()) return report(plan.status(), INGOT_BAD_ARTIFACT);
   Result<Model> model = Model::create(
       std::move(*plan), {options.allocate, options.deallocate, options.allocator_context});
@@ -70,7 +70,8 @@ ingot_status ingot_model_load(const char* path, const ingot_options* options, in
   return guarded([&] {
     if (model) *model = nullptr;
     if (!path || !model) return refuse("the path or the place for the model is NULL");
-    return load([&] { return loadPlan(path); }, std::string(path) + ": ", options, *model);
+    return load([&](VerifyWeights verify) { return loadPlan(path, verify); },
+                std::string(path) + ": ", options, *model);
   });
 }
 
@@ -80,7 +81,11 @@ ingot_status ingot_model_load_memory(const void* bytes, size_t size, const ingot
     if (model) *model = nullptr;
     if ((!bytes && size > 0) || !model)
       return refuse("the bytes or the place for the model is NULL");
-    auto read = [&] { return parsePlan({static_cast<const uint8_t*>(bytes), size}); };
+    auto read = [&](VerifyWeights verify) {
+      std::shared_ptr<const void> caller(std::shared_ptr<const void>(), bytes);
+      return parsePlan({static_cast<const uint8_t*>(bytes), size}, verify,
+                       options && options->borrow_bytes ? caller : nullptr);
+    };
     return load(read, "", options, *model);
   });
 }

@@ -10,7 +10,28 @@ Result<std::unique_ptr<Program>> Program::load(const Plan& plan) {
   Result<std::unique_ptr<Device>> device =
       plan.device == DeviceKind::kCuda ? openCuda(plan) : openSimulator(plan);
   if (!device.ok()) return device.status();
-  return std::unique_ptr<Program>(new Program(plan, std::move(*device)));
+  std::unique_ptr<Program> program(new Program(plan, std::move(*device)));
+  if (Status uploaded = program->uploadWeights(); !uploaded.ok())
+    return failure("weights: ", uploaded);
+  return program;
+}
+
+Status Program::uploadWeights() {
+  if (plan_.weights.empty()) return {};
+  Result<std::unique_ptr<Queue>> queue = device_->openQueue(nullptr);
+  if (!queue.ok()) return queue.status();
+  weightQueue_ = std::move(*queue);
+  for (const Weight& weight : plan_.weights) {
+    weights_.push_back(nullptr);
+    auto bytes = static_cast<int64_t>(weight.bytes);
+    if (bytes == 0) continue;
+    Result<void*> memory = weightQueue_->allocate(bytes);
+    if (!memory.ok()) return memory.status();
+    weights_.back() = *memory;
+    Status copied = weightQueue_->copy(*memory, &plan_.weightData.bytes[weight.offset], bytes);
+    if (!copied.ok()) return copied;
+  }
+  return weightQueue_->wait();
 }
 
 Result<StreamState*> Program::stateOf(Stream stream) {
@@ -24,7 +45,7 @@ Result<StreamState*> Program::stateOf(Stream stream) {
   if (auto found = streams_.find(*id); found != streams_.end()) return &found->second;
   Result<std::unique_ptr<Queue>> queue = device_->openQueue(stream);
   if (!queue.ok()) return queue.status();
-  return &streams_.try_emplace(*id, plan_, std::move(*queue)).first->second;
+  return &streams_.try_emplace(*id, plan_, weights_, std::move(*queue)).first->second;
 }
 
 Status Program::enqueue(std::span<const TensorView> inputs, std::span<const TensorView> outputs,

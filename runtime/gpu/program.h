@@ -43,10 +43,13 @@ class Program {
  private:
   Program(const Plan& plan, std::unique_ptr<Device> device)
       : plan_(plan), device_(std::move(device)) {}
+  Status uploadWeights();
   Result<StreamState*> stateOf(Stream stream);
 
   const Plan& plan_;
   std::unique_ptr<Device> device_;
+  std::unique_ptr<Queue> weightQueue_;  //!< It owns the weights, which all streams share.
+  std::vector<void*> weights_;
   std::shared_mutex mutex_;
   std::map<uint64_t, StreamState> streams_;
 };

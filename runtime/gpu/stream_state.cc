@@ -20,8 +20,10 @@ Result<DeviceMemory> allocate(Queue& queue, int64_t bytes) {
   return DeviceMemory(*memory, Release{&queue});
 }
 
-StreamState::StreamState(const Plan& plan, std::unique_ptr<Queue> queue)
+StreamState::StreamState(const Plan& plan, std::span<void* const> weights,
+                         std::unique_ptr<Queue> queue)
     : plan_(plan),
+      weights_(weights),
       queue_(std::move(queue)),
       frame_(plan),
       places_(plan.inputs.size() + plan.outputs.size() + plan.workspace.size()) {
@@ -104,6 +106,7 @@ Status StreamState::enqueueCopies(const Frame& host, std::optional<size_t> launc
        ++index) {
     const std::vector<BufferRef>& buffers = plan_.launches[index].buffers;
     for (size_t i = 0; i < buffers.size(); ++i) {
+      if (buffers[i].space == BufferRef::Space::kWeight) continue;
       if (!launch && buffers[i].space == BufferRef::Space::kWorkspace) continue;
       Place& place = placeOf(buffers[i]);
       bool isRead = launch || &place < &places_[0] + plan_.inputs.size();
@@ -145,8 +148,11 @@ Step& StreamState::nextStep(const Launch& launch, const Grid* grid) {
 
 void StreamState::addArguments(const Frame& frame, size_t member, Step& step) {
   for (SizeId id : step.launch->members[member].sizes) step.words.push_back(frame.sizes()[id]);
-  for (BufferRef buffer : step.launch->buffersOf(member))
-    step.words.push_back(reinterpret_cast<uint64_t>(placeOf(buffer).address));
+  for (BufferRef buffer : step.launch->buffersOf(member)) {
+    bool isWeight = buffer.space == BufferRef::Space::kWeight;
+    step.words.push_back(
+        reinterpret_cast<uint64_t>(isWeight ? weights_[buffer.index] : placeOf(buffer).address));
+  }
 }
 
 Status StreamState::addSteps(const Frame& frame, size_t index) {

@@ -24,7 +24,7 @@ Result<DeviceMemory> allocate(Queue& queue, int64_t bytes);
 /*! \brief Calls on one stream run one after another, so they can all use one workspace. */
 class StreamState {
  public:
-  StreamState(const Plan& plan, std::unique_ptr<Queue> queue);
+  StreamState(const Plan& plan, std::span<void* const> weights, std::unique_ptr<Queue> queue);
   ~StreamState();
 
   /*! \brief Queues every launch, or just one, on tensors that are on the device. */
@@ -60,6 +60,7 @@ class StreamState {
   void addArguments(const Frame& frame, size_t member, Step& step);
 
   const Plan& plan_;
+  std::span<void* const> weights_;
   std::unique_ptr<Queue> queue_;
   Frame frame_;
   std::optional<std::vector<int64_t>> symbols_;  //!< What the places are sized for.

@@ -3,7 +3,7 @@
  * \brief Loads and runs `.ingot` artifacts, from C99 or C++. See docs/c.md.
  *
  * The caller releases a model that it has loaded, and borrows what a model returns until then. No
- * function keeps an argument, except the contexts in `ingot_options`. Any number of threads may use
+ * function keeps an argument, except as `ingot_options` says. Any number of threads may use
  * one model at once.
  */
 #pragma once
@@ -96,9 +96,15 @@ typedef struct ingot_options {
   void* (*allocate)(void* context, size_t bytes, size_t alignment);
   void (*deallocate)(void* context, void* memory, size_t bytes);
   void* allocator_context;
+
+  /*! \brief Not zero: loading reads all the weights, to verify their checksum. */
+  int32_t verify_weights;
+  /*! \brief Not zero: what `ingot_model_load_memory` is given outlives the model, unchanged, so
+   * that the weights in it need no copy. */
+  int32_t borrow_bytes;
 } ingot_options;
 
-#define INGOT_OPTIONS_INIT {sizeof(ingot_options), 0, NULL, NULL, NULL, NULL, NULL}
+#define INGOT_OPTIONS_INIT {sizeof(ingot_options), 0, NULL, NULL, NULL, NULL, NULL, 0, 0}
 
 typedef struct ingot_model ingot_model;
 
@@ -133,7 +139,7 @@ ingot_status ingot_model_check(const ingot_model* model, const ingot_tensor* inp
  * \brief Runs on tensors in the host's memory, and waits. A GPU gets copies of them.
  *
  * What is written may overlap no other tensor. The data of an output that updates an input is NULL
- * or that input's.
+ * or that input's. A key-value cache may grow in place: see docs/onnx.md.
  */
 ingot_status ingot_model_run(const ingot_model* model, const ingot_tensor* inputs,
                              size_t input_count, const ingot_tensor* outputs, size_t output_count);
