@@ -36,9 +36,11 @@ def GK_ScalarOp : GK_Enum<"ScalarOp", "what an elementwise op computes", [
 def GK_Combiner : GK_Enum<"Combiner", "how elements are combined", ["Sum", "Prod", "Max", "Min"]>;
 
 def GK_Skeleton : GK_Enum<"Skeleton", "the loop structure of a kernel", [
-  "Loop", "Transpose", "Row", "Column", "Contraction", "Scan", "Scatter", "RowColumn", "Library"]>;
+  "Loop", "Transpose", "Row", "Column", "Contraction", "Scan", "Scatter", "RowColumn",
+  "Attention", "Library"]>;
 
-def GK_Routine : GK_Enum<"Routine", "what a vendor library computes", ["MatMul", "Convolution"]>;
+def GK_Routine : GK_Enum<"Routine", "what the runtime or a vendor library computes",
+                         ["MatMul", "Convolution", "Append"]>;
 
 def GK_SizesAttr : AttrDef<GK_Dialect, "Sizes"> {
   let mnemonic = "sizes";

@@ -36,6 +36,8 @@ inline constexpr llvm::StringLiteral kNameAttr = "gk.name";
 inline constexpr llvm::StringLiteral kUpdatesAttr = "gk.updates";
 /*! \brief The unit attribute of a `gk.div` that must not become a product with a reciprocal. */
 inline constexpr llvm::StringLiteral kExactAttr = "gk.exact";
+/*! \brief The named size of the rows that a caller's cache has beyond those in use; mostly 0. */
+inline constexpr llvm::StringLiteral kSpareRows = "spare rows";
 /*! \brief The most ops, views aside, that fusion puts in a kernel. It bounds recursion. */
 inline constexpr int64_t kMaxKernelOps = 768;
 

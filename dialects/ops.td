@@ -17,9 +17,21 @@ class GK_View<string mnemonic, dag attributes, string syntax>
   let assemblyFormat = "$input " # syntax # " attr-dict `:` type($input) `->` type($result)";
 }
 
+def GK_Resource : ElementsAttrBase<CPred<"::llvm::isa<::mlir::DenseResourceElementsAttr>($_self)">,
+                                   "dense resource"> {
+  let storageType = "::mlir::DenseResourceElementsAttr";
+  let returnType = storageType;
+}
+
 def GK_ConstantOp : GK_Primitive<"constant"> {
   let summary = "A tensor filled with one float, integer or bool of its element type";
   let arguments = (ins TypedAttrInterface:$value);
+  let assemblyFormat = "`(` $value `)` attr-dict `:` type($result)";
+}
+
+def GK_WeightOp : GK_Primitive<"weight"> {
+  let summary = "A constant tensor whose elements lie outside the IR, in row-major order";
+  let arguments = (ins GK_Resource:$value);
   let assemblyFormat = "`(` $value `)` attr-dict `:` type($result)";
 }
 
@@ -108,6 +120,18 @@ def GK_MatMulOp : GK_Primitive<"matmul"> {
   let assemblyFormat = "$lhs `,` $rhs attr-dict `:` functional-type(operands, results)";
 }
 
+def GK_AttendOp : GK_Primitive<"attend"> {
+  let summary = "The softmax of `scores` [N, H, M, T] along T, times `values` [N, H, T, E]";
+  let description = [{
+    The result is [N, M, H, E], and all three are float32. The probabilities are first rounded to
+    the type `rounding`, if there is one, and with `zeroes_nan` those that are NaN count as 0. One
+    kernel can hold this op and the matrix product that the scores come from.
+  }];
+  let arguments = (ins GK_FloatTensor:$scores, GK_FloatTensor:$values, UnitAttr:$zeroes_nan,
+                       OptionalAttr<TypeAttr>:$rounding);
+  let assemblyFormat = "$scores `,` $values attr-dict `:` functional-type(operands, results)";
+}
+
 def GK_CompositeOp : GK_Op<"composite", [Pure]> {
   let summary = "A named op whose meaning and result types are those of its expansion";
   let arguments = (ins StrAttr:$callee, Variadic<GK_Tensor>:$inputs,
@@ -127,13 +151,15 @@ def GK_KernelOp : GK_Op<"kernel", [Pure, IsolatedFromAbove, SingleBlock]> {
     On request, `reasons` says for each operand why the kernel loads it rather than computes it (an
     empty string for an input of the graph), and `apart` why it did not join the launch before it.
 
-    A kernel with a `routine` is a call of a vendor library, which its body only describes. Its
-    operands are the two factors and at most one term to add, and `geometry` is as follows.
+    A kernel with a `routine` is a call of a library, which its body only describes. The operands of
+    a product are its two factors and at most one term to add. `geometry` is as follows.
 
     - `matmul`: B, M, N, K; for each factor its first element, the stride of its batch, that of its
       rows or columns, and 1 if the latter; then 0 for no term, 1 for a bias or 2 for a matrix.
     - `convolution`: N, C, filters, groups, 1 if channels are last, 1 for a bias; then for H and
       for W the extent of the image, the filter and the result, the padding, stride and dilation.
+    - `append`, whose operands are a cache and its new rows: the axis; the product of the extents
+      before it; and for each of those the bytes of the cache, of the new rows and of the result.
   }];
   let arguments = (ins Variadic<GK_Tensor>:$inputs,
                        OptionalAttr<TypedArrayAttrBase<GK_ScheduleAttr, "schedules">>:$schedules,

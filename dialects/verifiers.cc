@@ -4,6 +4,7 @@
  */
 #include "dialects/gk.h"
 #include "dialects/requirements.h"
+#include "dialects/weights.h"
 
 namespace ingot::gk {
 namespace {
@@ -65,6 +66,14 @@ LogicalResult ConstantOp::verify() {
     return success();
   }
   return emitOpError("needs one number of type ") << elementOf(*this);
+}
+
+LogicalResult WeightOp::verify() {
+  if (getValue().getType() != getType() || !getType().hasStaticShape() || !isReal(elementOf(*this)))
+    return emitOpError("needs real elements of its own static type");
+  size_t bytes = bytesOf(*this).size();
+  if (bytes == 0 || std::cmp_equal(bytes, byteCount(*this).constantPart())) return success();
+  return emitOpError("needs ") << byteCount(*this).constantPart() << " bytes, not " << bytes;
 }
 
 LogicalResult IotaOp::verify() {
@@ -189,6 +198,21 @@ LogicalResult MatMulOp::verify() {
   return expectResult(*this, {lhs[0], lhs[1], columns});
 }
 
+LogicalResult AttendOp::verify() {
+  if (failed(expectRank(*this, getScores(), 4, "every operand")) ||
+      failed(expectRank(*this, getValues(), 4, "every operand"))) {
+    return failure();
+  }
+  if (!elementOf(getScores()).isF32() ||
+      (getRounding() && !getRounding()->isF16() && !getRounding()->isBF16()))
+    return emitOpError("works on float32, and rounds only to 16-bit floats");
+  Shape scores = shapeOf(getScores());
+  Expr width = shapeOf(getValues())[3];
+  if (failed(expectOperand(*this, getValues(), {scores[0], scores[1], scores[3], width})))
+    return failure();
+  return expectResult(*this, {scores[0], scores[2], scores[1], width});
+}
+
 LogicalResult KernelOp::verifyRegions() {
   Block* body = getBody();
   if (getRoutine().has_value() != getGeometry().has_value()) {
@@ -201,7 +225,7 @@ LogicalResult KernelOp::verifyRegions() {
     return emitOpError("must yield one value of the same type for each result");
   }
   for (Operation& op : *body) {
-    if (op.getDialect() != (*this)->getDialect() || isa<CompositeOp, KernelOp>(op)) {
+    if (op.getDialect() != (*this)->getDialect() || isa<CompositeOp, KernelOp, WeightOp>(op)) {
       return emitOpError("may hold only primitives, not ") << op.getName();
     }
   }

@@ -1,9 +1,10 @@
 /*!
  * \file convolution.cc
- * \brief Conv2D and Pool2D: a matrix product and a reduction of sliding windows.
+ * \brief Conv, and MindSpore's Conv2D and Pool2D.
  */
 #include "expanders/families.h"
 #include "expanders/products.h"
+#include "expanders/sliding.h"
 
 namespace ingot::expanders {
 namespace {
@@ -28,29 +29,6 @@ std::optional<Axes> statedPadding(const Options& options) {
   return widths.size() == 1 ? Axes(4, widths[0]) : options.sizes("pad", 4);
 }
 
-/*! \brief Replaces H, which is axis `h`, and W by OH, KH, OW and KW. */
-Tensor patchesOf(const Call& call, Tensor x, int64_t h, const Shape& kernel) {
-  Axes strides = spatial(call, "stride");
-  Axes dilations = spatial(call, "dilation");
-  std::optional<Axes> stated = statedPadding(call.options);
-  if (!call.scope.requireValid({kernel[0], dilations[0]}) ||
-      !call.scope.requireValid({kernel[1], dilations[1]})) {
-    return call.scope.poison();
-  }
-  for (int64_t i : {0, 1}) {
-    if (stated) {
-      x = pad(x, h + i, (*stated)[2 * i], (*stated)[2 * i + 1], 0);
-      continue;
-    }
-    Expr extent = x.extent(h + i);
-    Expr lastStart = (gk::ceilDiv(extent, strides[i]) - 1) * strides[i];
-    Expr total = gk::max(lastStart + (kernel[i] - 1) * dilations[i] + 1 - extent, 0);
-    x = pad(x, h + i, gk::floorDiv(total, 2), total - gk::floorDiv(total, 2), 0);
-  }
-  x = windows(x, h, kernel[0], strides[0], dilations[0]);
-  return windows(x, h + 2, kernel[1], strides[1], dilations[1]);
-}
-
 int64_t groupCount(const Call& call) {
   int64_t group = call.options.sizes("group", 1)[0];
   int64_t groups = call.options.sizes("groups", 1)[0];
@@ -60,49 +38,44 @@ int64_t groupCount(const Call& call) {
   return sound ? std::max(group, groups) : 1;
 }
 
-/*! \brief One matrix product for each group, arranged so that neither layout is transposed. */
 Results expandConv2D(const Call& call) {
-  Scope& scope = call.scope;
   auto [working, result] = productTypes(call);
   int64_t groups = groupCount(call);
   if (!requireRank(call[0], 4, "x") || !requireRank(call[1], 4, "w")) return {};
-  bool channelsLast = call.options.text("format") == "NHWC";
-  int64_t h = channelsLast ? 1 : 2;
-  int64_t c = channelsLast ? 3 : 1;
-  auto perGroup = [&](const Expr& extent, StringRef what) {
-    scope.require(gk::mod(extent, groups).asConstant().value_or(0) == 0,
-                  "cannot divide the {0} {1} into {2} groups", extent, what, groups);
-    return gk::floorDiv(extent, groups);
-  };
-  Expr channels = perGroup(call[0].extent(c), "channels of x");
-  Expr filters = perGroup(call[1].extent(0), "filters of w");
-  Shape shape = call[1].shape();
-  shape[c] = channels;
+  int64_t h = call.options.text("format") == "NHWC" ? 1 : 2;
+  Shape kernel = {call[1].extent(h), call[1].extent(h + 1)};
   if (call.options.has("kernel_size")) {
     Axes sizes = call.options.sizes("kernel_size");
     if (sizes.size() != 1) sizes = call.options.sizes("kernel_size", 2);
-    shape[h] = sizes.front();
-    shape[h + 1] = sizes.back();
+    kernel = {sizes.front(), sizes.back()};
   }
-  Tensor w = conform(cast(call[1], working), shape, "w");
-  if (!w || !scope.requireValid(shape)) return {};
-  Expr depth = shape[1] * shape[2] * shape[3];
-  w = reshape(w, {groups, filters, depth});
-  Tensor x = patchesOf(call, cast(call[0], working), h, {shape[h], shape[h + 1]});
-  Expr n = x.extent(0);
-  Expr oh = x.extent(h);
-  Expr ow = x.extent(h + 2);
+  Axes strides = spatial(call, "stride");
+  Axes dilations = spatial(call, "dilation");
+  std::optional<Axes> stated = statedPadding(call.options);
+  llvm::SmallVector<Sliding> slidings;
+  for (int64_t i : {0, 1}) {
+    if (!call.scope.requireValid({kernel[i], dilations[i]})) return {};
+    Sliding& sliding = slidings.emplace_back(Sliding{h + i, kernel[i], strides[i], dilations[i]});
+    if (stated) {
+      std::tie(sliding.head, sliding.tail) = std::pair((*stated)[2 * i], (*stated)[2 * i + 1]);
+    } else {
+      sliding.padSame(call[0].extent(h + i));
+    }
+  }
+  return cast(convolve(cast(call[0], working), cast(call[1], working), slidings, groups), result);
+}
 
-  if (!channelsLast) {
-    Tensor columns = reshape(transpose(x, {0, 1, 3, 5, 2, 4}), {n, groups, depth, oh * ow});
-    return cast(reshape(matmul(w, columns), {n, filters * groups, oh, ow}), result);
-  }
-  Expr pixels = n * oh * ow;
-  Tensor rows = reshape(swapAxes(x, 2, 3), {pixels, shape[1] * shape[2], groups, channels});
-  if (groups > 1) rows = transpose(rows, {2, 0, 1, 3});
-  Tensor y = matmul(reshape(rows, {groups, pixels, depth}), swapAxes(w, 1, 2));
-  if (groups > 1) y = swapAxes(y, 0, 1);
-  return cast(reshape(y, {n, oh, ow, filters * groups}), result);
+Results expandConv(const Call& call) {
+  auto [x, w] = call.take<2>();
+  int64_t groups = call.options.sizes("group", 1)[0];
+  call.scope.require(groups > 0, "attribute 'group' must be positive");
+  call.scope.require(x.rank() >= 3, "needs at least rank 3 for x, not {0}", x.str());
+  if (!requireRank(w, x.rank(), "w")) return {};
+  int64_t first = call.options.text("format") == "NHWC" ? 1 : 2;
+  Shape shape = w.shape();
+  return convolve(
+      x, w, slidingsOf(call.options, x, first, llvm::ArrayRef(shape).slice(first, x.rank() - 2)),
+      groups);
 }
 
 /*! \brief How windows slide along one axis. */
@@ -177,6 +150,18 @@ Results expandPool2D(const Call& call) {
 
 Family convolution() {
   return {
+      {.name = "Conv",
+       .inputs = {{"x"}, {.name = "w", .typeOf = "x"}},
+       .outputs = {{"y", "x"}},
+       .options = {channelFormat(), Option::integers("strides"), Option::integers("dilations"),
+                   Option::integers("pads"),
+                   Option::text("auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"})
+                       .byDefault("NOTSET"),
+                   Option::integer("group").byDefault(1)},
+       .summary =
+           "Cross-correlates x [N, C, ...] with w [O, C/group, ...] along any number of axes, "
+           "as ONNX does; under NHWC, C is last in both. pads lists all starts, then all ends",
+       .formula = expandConv},
       {.name = "Conv2D",
        .inputs = {{"x", Elements::kReals},
                   {.name = "w", .elements = Elements::kReals, .typeOf = "x"}},

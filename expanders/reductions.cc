@@ -114,6 +114,17 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
   return reshape(product, joined(batch, {rows, columns}));
 }
 
+void expandAttend(gk::AttendOp op) {
+  OpBuilder builder(op);
+  Scope scope(builder, op.getLoc());
+  Tensor scores(scope, op.getScores());
+  Tensor e = exp(scores - reduceMax(scores, -1));
+  Tensor p = widen(cast(e / reduceSum(e, -1), op.getRounding().value_or(e.element())));
+  if (op.getZeroesNan()) p = where(isNan(p), 0, p);
+  op.replaceAllUsesWith(swapAxes(matmul(p, {scope, op.getValues()}), 1, 2).value());
+  op.erase();
+}
+
 Tensor scatterAdd(const Tensor& x, const Tensor& indices, const Tensor& updates) {
   requireNumbers(x);
   requireSameElement(x, updates);

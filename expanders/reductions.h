@@ -40,6 +40,9 @@ Tensor scan(Combiner combiner, const Tensor& x, int64_t axis);
 /*! \brief The matrix product on the last two axes. The others broadcast. */
 Tensor matmul(const Tensor& a, const Tensor& b);
 
+/*! \brief Replaces the op by the primitives that it stands for. */
+void expandAttend(gk::AttendOp op);
+
 /*! \brief Adds row i of `updates` [N, C] to row `indices[i]` of `x` [R, C]. */
 Tensor scatterAdd(const Tensor& x, const Tensor& indices, const Tensor& updates);
 

@@ -181,6 +181,8 @@ std::pair<Value, Value> emitReciprocal(Ir& b, Value divisor) {
           b.bitcast(b.add(b.bitcast(reciprocal, integer), b.resize(tooLarge, integer)), type)};
 }
 
+Value emitExp(Ir& b, Value x) { return floatOp(b, ScalarOp::Exp, x); }
+
 Reducer::Reducer(Ir& b, mlir::Operation* anchor)
     : b_(b), element_(gk::elementOf(anchor->getResult(0))) {
   if (auto reduce = dyn_cast<gk::ReduceOp>(anchor)) combiner_ = reduce.getCombiner();

@@ -12,6 +12,8 @@ namespace ingot::codegen {
 /*! \brief Computes an elementwise op on real operands that all have the same number of lanes. */
 mlir::Value emitElementwise(Ir& b, gk::ElementwiseOp op, mlir::ValueRange operands);
 
+mlir::Value emitExp(Ir& b, mlir::Value x);
+
 /*! \brief Two factors, such that `x * first * second` is `x / divisor` to within 2 ulp. */
 std::pair<mlir::Value, mlir::Value> emitReciprocal(Ir& b, mlir::Value divisor);
 

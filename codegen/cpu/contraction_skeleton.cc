@@ -1,209 +1,189 @@
 /*!
  * \file contraction_skeleton.cc
- * \brief Matrix products, and through views convolutions.
+ * \brief The skeleton of a matrix product, tiled as `gk::ProductTiling` says.
  *
- * A task owns a tile of the result. For each block of the depth it evaluates both operands into
- * scratch, which is where casts, windows and other producers are fused, and multiplies them in
- * register tiles. The consumers then run over the finished tile.
+ * The consumers run over each register tile as soon as its last block of the depth is done.
  */
 #include "codegen/common/elements.h"
-#include "codegen/cpu/loops.h"
+#include "codegen/cpu/factors.h"
 #include "codegen/cpu/stores.h"
-#include "codegen/cpu/tile.h"
-#include "dialects/kernel/sweeps.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 
 namespace ingot::codegen::cpu {
 namespace {
 
 using namespace mlir;
+using namespace gk::product_dims;
 using gk::Expr;
-using gk::NodeId;
-
-enum Dimension : unsigned { kBatch, kRow, kColumn, kDepth };
-
-constexpr int64_t kRegisterRows = 6;
-constexpr int64_t kTileRows = 192;
-constexpr int64_t kTileColumns = 256;
-constexpr int64_t kBlockDepth = 256;
-
-/*! \brief A part of one dimension, of at most `most` positions. */
-struct Side {
-  unsigned dim;
-  Span span;
-  int64_t most;
-};
 
 class ContractionSkeleton {
  public:
-  explicit ContractionSkeleton(Nest& nest)
-      : nest_(nest),
-        b_(nest.b),
-        space_(nest.space),
-        anchor_(space_.anchors.front()),
-        type_(registerType(space_.nodes[anchor_].element())),
-        lanes_(nest.schedule.lanes),
-        registerRows_(fit(kRow, kRegisterRows, 1)),
-        registerColumns_(fit(kColumn, lanes_ * b_.target().vectorRegisters / 8, lanes_)),
-        tileRows_(fit(kRow, kTileRows, registerRows_)),
-        tileColumns_(fit(kColumn, kTileColumns, registerColumns_)) {}
+  explicit ContractionSkeleton(Task& task, const gk::ProductTiling& tiling)
+      : task_(task),
+        b_(task.b),
+        eval_(task.eval),
+        tiling_(tiling),
+        tile_(tiling.tile),
+        anchor_(task.space.anchors.front()),
+        type_(registerType(task.space.nodes[anchor_].element())),
+        blocks_(gk::max(ceilDiv(extent(kDepth), tiling.blockDepth), 1)),
+        multiplier_(b_, tile_, type_, extent(kRow)) {}
 
   void emit() {
-    Expr down = ceilDiv(extent(kRow), tileRows_);
-    Expr along = ceilDiv(extent(kColumn), tileColumns_);
-    Expr tiles = extent(kBatch) * down * along;
-    Expr each = gk::max(extent(kDepth), 1) * (tileRows_ * tileColumns_);
-    Expr perTask = gk::max(floorDiv(nest_.schedule.grain, each), 1);
-    // Packing an operand costs about as much as multiplying it by this many rows or columns.
-    constexpr int64_t kPacking = 16;
-    Expr elements = extent(kBatch) * (extent(kRow) + kPacking) * (extent(kColumn) + kPacking) *
-                    (extent(kDepth) + 1);
-    nest_.phase(ceilDiv(tiles, perTask), elements, [&](Task& task) {
-      Span span = piecesOf(task, {task.begin, task.end}, perTask, tiles);
-      b_.loop(span.begin, span.end, 1, [&](Value position) {
-        Evaluator& eval = task.eval;
-        auto scope = eval.enter();
-        Value rest = b_.div(position, eval.index(along));
-        eval.bind(kBatch, b_.div(rest, eval.index(down)));
-        Span rows = pieceOf(task, b_.rem(rest, eval.index(down)), tileRows_, extent(kRow));
-        Span columns =
-            pieceOf(task, b_.rem(position, eval.index(along)), tileColumns_, extent(kColumn));
-        emitTile(task, {kRow, rows, tileRows_}, {kColumn, columns, tileColumns_});
+    Value panels = eval_.index(tiling_.panels);
+    Value last = b_.div(b_.sub(task_.end, 1), panels);
+    b_.loop(b_.div(task_.begin, panels), b_.add(last, 1), 1, [&](Value band) {
+      auto scope = eval_.enter();
+      Value rowBlocks = eval_.index(tiling_.rowBlocks);
+      eval_.bind(kBatch, b_.div(band, rowBlocks));
+      Side rows{kRow, pieceOf(task_, b_.rem(band, rowBlocks), tiling_.blockRows, extent(kRow)),
+                tiling_.mostRows};
+      Value start = b_.mul(band, panels);
+      Value end = b_.min(b_.sub(task_.end, start), panels);
+      b_.loop(b_.max(b_.sub(task_.begin, start), 0), end, tiling_.mostPanels, [&](Value first) {
+        emitGroup(rows, {first, b_.min(b_.add(first, tiling_.mostPanels), end)});
       });
     });
   }
 
  private:
-  const Expr& extent(unsigned dim) const { return space_.dims[dim].extent; }
-  Value length(const Side& side) { return b_.sub(side.span.end, side.span.begin); }
-
-  /*! \brief `most`, or less if the dimension is known to be shorter, as a multiple of `unit`. */
-  int64_t fit(unsigned dim, int64_t most, int64_t unit) const {
-    int64_t wanted = std::clamp<int64_t>(extent(dim).asConstant().value_or(most), 1, most);
-    return llvm::divideCeilSigned(wanted, unit) * unit;
+  const Expr& extent(unsigned dim) const { return task_.space.dims[dim].extent; }
+  gk::NodeId factor(unsigned position) const {
+    return task_.space.nodes[anchor_].operands[position];
+  }
+  Value bytes(Pointer from, Value count) {
+    return Pointer{from.address, b_.getI8Type()}.at(b_, count).address;
   }
 
-  Matrix allocate(Task& task, int64_t rows, int64_t columns) {
-    int64_t pitch = oddPitch(columns, std::max<int64_t>(lanes_, 16)).constantPart();
-    return {task.scratch(type_, llvm::divideCeilSigned(rows, 16) * 16 * pitch), b_.index(pitch)};
-  }
-
-  /*! \brief How many of a node's loads would be gathered if lanes ran along `dim`. */
-  int64_t gathersAlong(NodeId root, unsigned dim) const {
-    llvm::BitVector needed = neededNodes(space_, root);
-    return llvm::count_if(needed.set_bits(), [&](NodeId id) {
-      const gk::Node& node = space_.nodes[id];
-      if (node.kind != gk::Node::Kind::kLoad) return false;
-      std::optional<gk::LaneAccess> access = analyzeLanes(space_, node.offset, dim, lanes_);
-      return !access || (access->stride != 0 && access->stride != 1);
-    });
-  }
-
-  /*! \brief Runs `body` on each vector of a tile, with that vector's place in `matrix`. */
-  void forTile(Task& task, const Side& outer, const Side& inner, const Matrix& matrix,
-               function_ref<void(Pointer)> body) {
-    auto within = [&](const Side& side) {
-      return b_.sub(task.eval.index(space_.variable(side.dim)), side.span.begin);
-    };
-    bool aligned = inner.most % lanes_ == 0 || isNonNegative(inner.most - extent(inner.dim));
-    forPositions(task, outer.dim, outer.span, [&] {
-      forVectors(task, {inner.dim, aligned}, inner.span,
-                 [&] { body(matrix.at(b_, within(outer), within(inner))); });
-    });
-  }
-
-  Matrix pack(Task& task, NodeId id, const Side& outer, const Side& inner) {
-    Matrix packed = allocate(task, outer.most, inner.most);
-    forTile(task, outer, inner, packed,
-            [&](Pointer slot) { slot.store(b_, task.eval.vector(id)); });
-    return packed;
-  }
-
-  /*! \brief The right operand with its columns contiguous, however it lies in memory. */
-  Matrix packRight(Task& task, const Side& depth, const Side& columns) {
-    NodeId id = space_.nodes[anchor_].operands[1];
-    if (gathersAlong(id, kColumn) <= gathersAlong(id, kDepth))
-      return pack(task, id, depth, columns);
-    Matrix turned = allocate(task, depth.most, columns.most);
-    transposeTile(b_, pack(task, id, columns, depth), length(columns), length(depth), turned);
-    return turned;
-  }
-
-  void emitTile(Task& task, const Side& rows, const Side& columns) {
-    Matrix sums = allocate(task, rows.most, columns.most);
-    Type vector = withLanes(type_, lanes_);
-    forTile(task, rows, columns, sums, [&](Pointer slot) { slot.store(b_, b_.zero(vector)); });
-
-    int64_t blockDepth = fit(kDepth, kBlockDepth, lanes_);
-    b_.loop(b_.index(0), task.eval.index(ceilDiv(extent(kDepth), blockDepth)), 1, [&](Value block) {
-      Side depth{kDepth, pieceOf(task, block, blockDepth, extent(kDepth)), blockDepth};
-      NodeId id = space_.nodes[anchor_].operands[0];
-      bool byRows = gathersAlong(id, kDepth) <= gathersAlong(id, kRow);
-      Matrix left = byRows ? pack(task, id, rows, depth) : pack(task, id, depth, rows);
-      Matrix right = packRight(task, depth, columns);
-      b_.loop(b_.index(0), length(rows), registerRows_, [&](Value row) {
-        b_.loop(b_.index(0), length(columns), registerColumns_, [&](Value column) {
-          auto leftAt = [&](int64_t i, Value k) {
-            return byRows ? left.at(b_, row, k).at(b_, b_.mul(left.stride, i))
-                          : left.at(b_, k, row).at(b_, b_.index(i));
-          };
-          multiply(leftAt, {right.start.at(b_, column), right.stride}, length(depth),
-                   {sums.at(b_, row, column), sums.stride});
+  void emitGroup(const Side& rows, Span panels) {
+    // With one block, a tile's sums are used at once, and all tiles can have the same place.
+    bool isKept = blocks_ != 1;
+    int64_t perPanel = tiling_.mostRows * tile_.columns();
+    Pointer sums =
+        task_.scratch(type_, isKept ? tiling_.mostPanels * perPanel : tile_.rows * tile_.columns());
+    Value blocks = eval_.index(blocks_);
+    Value tiles = b_.div(b_.add(rows.length(b_), tile_.rows - 1), tile_.rows);
+    b_.loop(b_.index(0), blocks, 1, [&](Value block) {
+      Side depth{kDepth, pieceOf(task_, block, tiling_.blockDepth, extent(kDepth)),
+                 tiling_.blockDepth};
+      RowTable left = tabulateFactor(task_, factor(0), tiling_.left, rows, depth);
+      Value isLast = b_.equal(b_.add(block, 1), blocks);
+      b_.loop(panels.begin, panels.end, 1, [&](Value panel) {
+        Side columns{kColumn, pieceOf(task_, panel, tile_.columns(), extent(kColumn)),
+                     tile_.columns()};
+        Panel right = findPanel(depth, columns, tiles);
+        if (isPacked()) aimAtNext(right, depth, panel, panels, isLast, tiles);
+        b_.loop(b_.index(0), tiles, 1, [&](Value position) {
+          Value row = b_.mul(position, tile_.rows);
+          Value count = b_.min(b_.sub(rows.length(b_), row), tile_.rows);
+          Matrix own{sums, b_.index(tile_.columns())};
+          if (isKept) own.start = own.at(b_, row, b_.mul(b_.sub(panel, panels.begin), perPanel));
+          Panel share = right;
+          if (isPacked()) {
+            Value each = b_.mul(right.aheadStep, depth.length(b_));
+            share.ahead = bytes({right.ahead}, b_.mul(position, each));
+          }
+          multiplier_.multiply(left, row, count, share, own,
+                               isKept ? b_.less(b_.index(0), block) : Value());
+          Value first = b_.add(rows.span.begin, row);
+          b_.when(isLast,
+                  [&] { finish({kRow, {first, b_.add(first, count)}, tile_.rows}, columns, own); });
         });
       });
     });
+  }
 
-    Stores stores(task, /*mayStream=*/false);
-    forTile(task, rows, columns, sums, [&](Pointer slot) {
-      task.eval.define(anchor_, slot.load(b_, lanes_));
+  bool isPacked() const { return tiling_.right && tiling_.right->isPacked; }
+
+  Pointer addressInPlace(Value depth, Value column) {
+    auto scope = eval_.enter();
+    eval_.bind(kDepth, depth);
+    eval_.bind(kColumn, column);
+    const gk::Node& load = task_.space.nodes[tiling_.right->load];
+    return eval_.source(load).at(b_, eval_.index(load.offset));
+  }
+
+  Panel findPanel(const Side& depth, const Side& columns, Value tiles) {
+    Type stored = tiling_.right ? task_.space.nodes[tiling_.right->load].element() : Type();
+    auto inPlace = [&] {
+      return Matrix{addressInPlace(depth.span.begin, columns.span.begin),
+                    eval_.index(tiling_.right->stride)};
+    };
+    if (isPacked()) return {inPlace(), stored};
+    Expr pitch = padded(task_, tile_.columns());
+    Matrix packed{task_.scratch(type_, padded(task_, depth.most) * pitch), eval_.index(pitch)};
+    auto pack = [&] {
+      packBlock(task_, factor(1), depth, columns, packed);
+      return Values{packed.start.address, packed.stride};
+    };
+    if (!stored || storageType(stored) != type_) {
+      pack();
+      return {packed, type_};
+    }
+    // A panel that is read once or twice is not worth a copy.
+    Matrix source = inPlace();
+    Value isWhole = b_.equal(columns.length(b_), tile_.columns());
+    Values direct = {source.start.address, source.stride};
+    Values chosen = b_.choose(
+        b_.bitAnd(isWhole, b_.less(tiles, 3)), ValueRange(direct).getTypes(),
+        [&] { return direct; }, pack);
+    int64_t size = gk::bytesOf(stored);
+    int64_t width = tile_.columns() * size;
+    return {{{chosen[0], type_}, chosen[1]},
+            type_,
+            bytes(source.start, b_.index(width)),
+            b_.index(width / 2),
+            b_.mul(source.stride, size)};
+  }
+
+  /*! \brief Has the tiles of a packed panel each prefetch their share of the block that is next. */
+  void aimAtNext(Panel& right, const Side& depth, Value panel, Span panels, Value isLast,
+                 Value tiles) {
+    constexpr int64_t kStreamingAhead = 4096;
+    Value next = b_.add(panel, 1);
+    Value isEnd = b_.equal(next, panels.end);
+    Value deeper = b_.select(isLast, b_.index(0), depth.span.end);
+    Value again = b_.select(isLast, next, panels.begin);
+    Pointer following = addressInPlace(b_.select(isEnd, deeper, depth.span.begin),
+                                       b_.mul(b_.select(isEnd, again, next), tile_.columns()));
+    // One tile reads the panel once, as fast as it comes, and leaves no time to fetch another.
+    right.ahead =
+        b_.select(b_.equal(tiles, 1), bytes(right.matrix.start, b_.index(kStreamingAhead)),
+                  following.address);
+    int64_t width = tile_.columns() * gk::bytesOf(right.element);
+    right.aheadStep = b_.div(b_.add(tiles, width - 1), tiles);
+    right.aheadGap = b_.div(right.aheadStep, 2);
+  }
+
+  void finish(const Side& rows, const Side& columns, const Matrix& sums) {
+    Stores stores(task_, /*mayStream=*/false);
+    forBlock(task_, rows, columns, sums, [&](Pointer slot) {
+      eval_.define(anchor_, slot.load(b_, task_.schedule.lanes));
       stores.emitVector();
     });
   }
 
-  /*! \brief Adds one register tile of products to `sums`. Rows and columns past the edge are junk.
-   */
-  void multiply(function_ref<Pointer(int64_t, Value)> leftAt, const Matrix& right, Value depth,
-                const Matrix& sums) {
-    int64_t vectors = registerColumns_ / lanes_;
-    bool real = gk::isFloat(type_);
-    Values zeros(registerRows_ * vectors, b_.zero(withLanes(type_, lanes_)));
-    Values products = b_.loop(b_.index(0), depth, 1, zeros, [&](Value k, ValueRange carried) {
-      Values factors;
-      for (int64_t j = 0; j < vectors; ++j)
-        factors.push_back(right.at(b_, k, b_.index(j * lanes_)).load(b_, lanes_));
-      Values next;
-      for (int64_t i = 0; i < registerRows_; ++i) {
-        Value x = b_.splat(leftAt(i, k).load(b_, 0), lanes_);
-        for (Value y : factors) {
-          Value sum = carried[next.size()];
-          next.push_back(real ? mlir::math::FmaOp::create(b_, x, y, sum)
-                              : b_.add(b_.mul(x, y), sum));
-        }
-      }
-      return next;
-    });
-    for (int64_t n = 0; n < std::ssize(products); ++n) {
-      Pointer slot = sums.at(b_, b_.index(n / vectors), b_.index(n % vectors * lanes_));
-      Value before = slot.load(b_, lanes_);
-      slot.store(b_,
-                 real ? b_.make<arith::AddFOp>(before, products[n]) : b_.add(before, products[n]));
-    }
-  }
-
-  Nest& nest_;
+  Task& task_;
   Ir& b_;
-  const gk::Space& space_;
-  NodeId anchor_;
+  Evaluator& eval_;
+  const gk::ProductTiling& tiling_;
+  gk::RegisterTile tile_;
+  gk::NodeId anchor_;
   Type type_;
-  int64_t lanes_;
-  int64_t registerRows_;
-  int64_t registerColumns_;
-  int64_t tileRows_;
-  int64_t tileColumns_;
+  Expr blocks_;
+  TileMultiplier multiplier_;
 };
 
 }  // namespace
 
-void emitContraction(Nest& nest) { ContractionSkeleton(nest).emit(); }
+void emitContraction(Nest& nest) {
+  gk::ProductTiling tiling(nest.space, nest.b.target());
+  auto extent = [&](unsigned dim) { return nest.space.dims[dim].extent; };
+  // Reading a factor costs about as much as multiplying it by this many rows or columns.
+  constexpr int64_t kReading = 16;
+  Expr elements = extent(kBatch) * (extent(kRow) + kReading) * (extent(kColumn) + kReading) *
+                  (extent(kDepth) + 1);
+  nest.phase(extent(kBatch) * tiling.rowBlocks * tiling.panels, elements,
+             [&](Task& task) { ContractionSkeleton(task, tiling).emit(); });
+}
 
 }  // namespace ingot::codegen::cpu

@@ -105,7 +105,7 @@ FailureOr<EmittedKernel> emitKernel(gk::KernelOp kernel, ArrayRef<gk::Space> spa
   // In the order of gk::Skeleton.
   static constexpr std::array kSkeletons = {emitLoop,    emitTranspose,   emitRow,
                                             emitColumn,  emitContraction, emitScan,
-                                            emitScatter, emitRowColumn};
+                                            emitScatter, emitRowColumn,   emitAttention};
   FailureOr<SmallVector<gk::Schedule, 1>> schedules = schedulesOf(kernel, spaces);
   if (failed(schedules)) return failure();
   Ir b(kernel.getContext(), target);

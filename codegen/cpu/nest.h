@@ -75,6 +75,7 @@ void emitTranspose(Nest& nest);
 void emitRow(Nest& nest);
 void emitColumn(Nest& nest);
 void emitContraction(Nest& nest);
+void emitAttention(Nest& nest);
 void emitScan(Nest& nest);
 void emitScatter(Nest& nest);
 void emitRowColumn(Nest& nest);

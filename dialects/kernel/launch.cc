@@ -139,7 +139,10 @@ Expr countOperations(const Space& space) {
   Expr total;
   for (const Node& node : space.nodes) {
     SmallVector<unsigned> dims = space.allDims();
-    if (node.kind == Node::Kind::kAnchor) {
+    if (node.kind == Node::Kind::kAnchor && space.attends) {
+      Operation* op = node.value.getDefiningOp();
+      total = total + elementCount(op->getOperand(0)) * shapeOf(op->getOperand(1)).back() * 2;
+    } else if (node.kind == Node::Kind::kAnchor) {
       Operation* op = node.value.getDefiningOp();
       total = total + (isa<ScatterAddOp>(op) ? elementCount(op->getOperand(2))
                                              : space.countOver(dims) * (isa<MatMulOp>(op) ? 2 : 1));

@@ -44,6 +44,7 @@ SmallVector<Skeleton, 2> skeletonsFor(const Space& space) {
     if (findTransposition(space)) return {Skeleton::Loop, Skeleton::Transpose};
     return {Skeleton::Loop};
   }
+  if (space.attends) return {Skeleton::Attention};
   if (isa<MatMulOp>(anchor)) return {Skeleton::Contraction};
   if (isa<ScanOp>(anchor)) return {Skeleton::Scan};
   if (isa<ScatterAddOp>(anchor)) return {Skeleton::Scatter};

@@ -6,6 +6,7 @@
 
 #include "dialects/index_map.h"
 #include "dialects/kernel/access.h"
+#include "dialects/kernel/attention.h"
 #include "dialects/kernel/sweeps.h"
 #include "dialects/kernel/tracer.h"
 #include "dialects/kernel/transposition.h"
@@ -204,7 +205,7 @@ llvm::Error separateCrossAnchors(Space& space, const OpSet& cross) {
 llvm::Error checkAnchors(const Space& space) {
   if (space.countOver(space.dimsThatAre(false)) == 0) return llvm::Error::success();
   Expr own = space.offsetOver(space.dimsThatAre(false));
-  for (NodeId id : space.anchors) {
+  for (NodeId id : ArrayRef(space.anchors).take_front(space.attends ? 1 : SIZE_MAX)) {
     if (space.nodes[id].offset != own || space.nodes[id].guard != 1) {
       return refuse(kAnotherOrder);
     }
@@ -266,12 +267,14 @@ Body Body::of(KernelOp kernel) {
 llvm::Expected<SmallVector<Space, 1>> buildSpaces(const Body& body) {
   SmallVector<Space, 1> spaces;
   SmallVector<Operation*> anchors = findAnchors(body);
+  bool attends = llvm::any_of(anchors, llvm::IsaPred<AttendOp>);
   bool reduces = !anchors.empty() && isa<ReduceOp>(anchors.front());
   OpSet cross;
   if (!anchors.empty()) {
-    llvm::Expected<Dims> dims = dimsOfAnchors(anchors, cross);
+    llvm::Expected<Dims> dims =
+        attends ? attention::dimsOf(anchors) : dimsOfAnchors(anchors, cross);
     if (!dims) return dims.takeError();
-    spaces.emplace_back().dims = std::move(*dims);
+    spaces.push_back({.dims = std::move(*dims), .attends = attends});
   }
 
   for (auto [result, value] : llvm::enumerate(body.stored)) {
@@ -309,6 +312,9 @@ llvm::Expected<SmallVector<Space, 1>> buildSpaces(const Body& body) {
     if (llvm::Error error = traceStores(body, space, flexible)) return error;
     if (!space.crossStores.empty()) {
       if (llvm::Error error = separateCrossAnchors(space, cross)) return error;
+    }
+    if (space.attends) {
+      if (llvm::Error error = attention::arrangeAnchors(space)) return error;
     }
     if (llvm::Error error = checkAnchors(space)) return error;
     joinShortRows(body, space);

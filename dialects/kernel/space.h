@@ -61,7 +61,7 @@ struct Store {
  *
  * The dimensions run through results in memory order. They start as few as the anchors allow, and
  * are cut wherever that removes a division from an offset. A matrix product has (B, M, N, K), a
- * scan (before, along, after), and a scatter (R, C, N).
+ * scan (before, along, after), a scatter (R, C, N), and attention those of attention.h.
  */
 struct Space {
   llvm::SmallVector<Dim, 4> dims;
@@ -72,7 +72,8 @@ struct Space {
   llvm::SmallVector<NodeId, 0> crossAnchors;
   /*! \brief The results that need those, with one element for each column. Nothing else may. */
   llvm::SmallVector<Store, 0> crossStores;
-  bool narrow = true;  //!< Every offset on the way fits in 32 bits.
+  bool attends = false;  //!< The first anchor is a `gk.attend`.
+  bool narrow = true;    //!< Every offset on the way fits in 32 bits.
 
   Expr variable(unsigned dim) const { return Expr::index(dim, dims[dim].extent); }
   llvm::SmallVector<unsigned> allDims() const;

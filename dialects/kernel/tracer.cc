@@ -5,6 +5,7 @@
 #include "dialects/kernel/tracer.h"
 
 #include "dialects/index_map.h"
+#include "dialects/kernel/attention.h"
 
 namespace ingot::gk {
 namespace {
@@ -27,7 +28,7 @@ int countAtoms(const Expr& expr) {
 
 bool isAnchor(Operation* op) {
   if (auto reduce = dyn_cast<ReduceOp>(op)) return reduce.getType() != reduce.getInput().getType();
-  return isa<MatMulOp, ScanOp, ScatterAddOp>(op);
+  return isa<MatMulOp, AttendOp, ScanOp, ScatterAddOp>(op);
 }
 
 NodeId Tracer::trace(Value value, const Expr& offset, unsigned part, const Expr& guard) {
@@ -133,7 +134,9 @@ NodeId Tracer::traceAnchor(Operation* op, Node node) {
   auto operand = [&](unsigned position, ArrayRef<unsigned> dims) {
     node.operands.push_back(trace(op->getOperand(position), space_.offsetOver(dims)));
   };
-  if (isa<MatMulOp>(op)) {
+  if (space_.attends) {
+    for (unsigned position : {0, 1}) operand(position, attention::dimsOfOperand(op, position));
+  } else if (isa<MatMulOp>(op)) {
     operand(0, {0, 1, 3});
     operand(1, {0, 3, 2});
   } else if (isa<ScatterAddOp>(op)) {

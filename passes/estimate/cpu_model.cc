@@ -15,7 +15,6 @@ using namespace mlir;
 using namespace gk;
 using llvm::BitVector;
 
-constexpr double kTurnShuffles = 3.2;
 constexpr double kScanShuffles = 3.5;
 constexpr double kScanCycles = 12;
 // For each index of a scatter, and for the branch on it when several threads share the rows.
@@ -23,10 +22,6 @@ constexpr double kIndexCycles = 3;
 constexpr double kMispredictionCycles = 15;
 
 double roundUp(double value, double unit) { return std::ceil(value / unit) * unit; }
-
-void storeAll(const CpuNest& nest, LoopCost& cost) {
-  for (const Store& store : nest.space.stores) cost.access(instructionsToStore(store));
-}
 
 /*! \brief Each operand is read once, and each result written. */
 Traffic plainTraffic(const CpuNest& nest, double tasks) {
@@ -49,7 +44,7 @@ void priceLoop(CpuNest& nest) {
   }
   LoopCost cost = nest.loops(space.allDims());
   cost.evaluate(neededByStores(space, [&](NodeId id) { return tabulated[id]; }), tabulated);
-  storeAll(nest, cost);
+  nest.storeAll(cost);
   nest.addPhase(tasks, filling + cost.micros(), plainTraffic(nest, tasks));
 }
 
@@ -71,7 +66,7 @@ void priceTranspose(CpuNest& nest) {
   LoopCost after = nest.loops(space.allDims());
   if (turned.joinsRows) after.setRun(std::min(width * height, kLongestRun));
   after.evaluate(neededByStores(space, [&](NodeId id) { return values[id]; }), values);
-  storeAll(nest, after);
+  nest.storeAll(after);
 
   double turning = 0;
   if (turned.values != turned.loads) {
@@ -97,67 +92,12 @@ void priceTranspose(CpuNest& nest) {
   nest.addPhase(tasks, after.micros(), traffic, turning);
 }
 
-enum ProductDim : unsigned { kBatch, kRow, kColumn, kDepth };
-constexpr double kBlockSide = 256;
-
-/*! \brief The time to evaluate an operand of a product into its blocks, `times` over. */
-double packingMicros(const CpuNest& nest, const BitVector& nodes, unsigned side, double times) {
-  auto along = [&](unsigned outer, unsigned inner) {
-    LoopCost cost = nest.loops({kBatch, outer, inner});
-    cost.setRun(std::min(nest.extent(inner), kBlockSide));
-    cost.evaluate(nodes);
-    bool turns = side == kColumn && inner == kDepth;
-    cost.add({.operations = 1, .shuffles = turns ? kTurnShuffles : 0});
-    return times * cost.micros();
-  };
-  return std::min(along(side, kDepth), along(kDepth, side));
-}
-
-void priceContraction(CpuNest& nest) {
-  const Space& space = nest.space;
-  double batch = nest.extent(kBatch);
-  double rows = nest.extent(kRow);
-  double columns = nest.extent(kColumn);
-  double down = std::ceil(rows / 192);
-  double across = std::ceil(columns / kBlockSide);
-  double tasks = std::min(batch * down * across, nest.profile.count / nest.grain);
-
-  double registerRows = std::min(rows, 6.0);
-  double registerColumns =
-      std::min(roundUp(columns, nest.lanes), nest.lanes * nest.target.vectorRegisters / 8);
-  // Starting and ending a tile of registers takes as long as eight steps.
-  double steps = batch * std::ceil(rows / registerRows) * std::ceil(columns / registerColumns) *
-                 (nest.profile.length + 8);
-  const Node& product = space.nodes[space.anchors.front()];
-  double products = registerRows * registerColumns * widthOf(product.element());
-  // Each sum waits for its last multiply-add.
-  double micros = steps * std::max(products / nest.target.multiplyAddsPerMicro, 4 * nest.cycle);
-
-  Traffic traffic(nest.target);
-  traffic.read(nest.profile.read, nest.home(tasks));
-  nest.writeResults(traffic, tasks);
-  double packing = 0;
-  for (auto [side, times] : {std::pair(kRow, across), std::pair(kColumn, down)}) {
-    BitVector nodes = neededNodes(space, product.operands[side - kRow]);
-    packing += packingMicros(nest, nodes, side, times);
-    // The tiles of a row share the left operand's rows, and each row of tiles reads all the right.
-    double bytes = nest.profile.bytesRead(nodes);
-    double since = bytes / batch / (side == kRow ? down : 1);
-    traffic.read(bytes * (times - 1), nest.recent(since, tasks));
-    nest.seek(traffic, bytes, 4 * kBlockSide, tasks);
-  }
-  LoopCost epilogue = nest.loops({kBatch, kRow, kColumn});
-  epilogue.evaluate(neededByStores(space, nullptr));
-  storeAll(nest, epilogue);
-  nest.addPhase(tasks, packing + epilogue.micros(), traffic, micros);
-}
-
 void priceScan(CpuNest& nest) {
   enum : unsigned { kBefore, kAlong, kAfter };
   bool alongLanes = nest.extent(kAfter) == 1;
   LoopCost cost = alongLanes ? nest.loops({kBefore, kAlong}) : nest.loops(nest.space.allDims());
   cost.evaluate(nest.profile.all);
-  storeAll(nest, cost);
+  nest.storeAll(cost);
   double steps = alongLanes ? std::log2(nest.lanes) + 1 : 1;
   cost.add({.operations = 2 * steps + 2, .shuffles = kScanShuffles * (steps + 1)});
   cost.carry(kScanCycles / std::ceil(nest.extent(kAfter) / nest.lanes));
@@ -176,11 +116,11 @@ void priceScatter(CpuNest& nest) {
   ArrayRef<NodeId> operands = space.nodes[space.anchors.front()].operands;
   LoopCost starting = nest.loops({kTarget, kWithin});
   starting.evaluate(neededNodes(space, operands[0]));
-  storeAll(nest, starting);
+  nest.storeAll(starting);
   LoopCost adding = nest.loops({kUpdate, kWithin});
   adding.evaluate(neededNodes(space, operands[2]));
   adding.access({.operations = 2});
-  storeAll(nest, adding);
+  nest.storeAll(adding);
   // Each task looks at every index, and cannot foresee which are its own.
   double looking = updates * (tasks * kIndexCycles + (tasks > 1 ? 2 * kMispredictionCycles : 0));
 
@@ -206,6 +146,7 @@ Demand demandOnCpu(const Profile& profile, const Schedule& schedule, const Targe
     case Skeleton::Column: priceColumn(nest); break;
     case Skeleton::Contraction:
     case Skeleton::Library: priceContraction(nest); break;
+    case Skeleton::Attention: priceAttention(nest); break;
     case Skeleton::Scan: priceScan(nest); break;
     case Skeleton::Scatter: priceScatter(nest); break;
       // clang-format on

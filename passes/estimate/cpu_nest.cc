@@ -112,6 +112,10 @@ void CpuNest::readOperands(Traffic& traffic, const llvm::BitVector& nodes,
     traffic.wait(bytes * kLostStream * (1 - kFollowedStreams / walks), home(tasks));
 }
 
+void CpuNest::storeAll(LoopCost& cost) const {
+  for (const Store& store : space.stores) cost.access(instructionsToStore(store));
+}
+
 void CpuNest::writeResults(Traffic& traffic, double tasks) const {
   Residence where = home(tasks);
   for (const Profile::Result& result : profile.written) {

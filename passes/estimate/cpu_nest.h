@@ -10,6 +10,9 @@
 
 namespace ingot::passes {
 
+/*! \brief For each float32 element of a tile that is transposed. */
+inline constexpr double kTurnShuffles = 3.2;
+
 /*! \brief A space under a schedule, and its demand so far. Counts of tasks may be fractions. */
 class CpuNest {
  public:
@@ -32,6 +35,7 @@ class CpuNest {
   /*! \brief What `bytes` take longer when they lie in stretches of `stretch` bytes. */
   void seek(Traffic& traffic, double bytes, double stretch, double tasks) const;
   void writeResults(Traffic& traffic, double tasks) const;
+  void storeAll(LoopCost& cost) const;
 
   /*! \brief `computing` goes on while the traffic moves, and `exposed` while it does not. */
   void addPhase(double tasks, double computing, const Traffic& traffic, double exposed = 0);
@@ -56,5 +60,7 @@ class CpuNest {
 
 void priceRow(CpuNest& nest);
 void priceColumn(CpuNest& nest);
+void priceContraction(CpuNest& nest);
+void priceAttention(CpuNest& nest);
 
 }  // namespace ingot::passes

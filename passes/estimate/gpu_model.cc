@@ -55,6 +55,7 @@ class GpuModel {
       case Skeleton::Row:
       case Skeleton::RowColumn:
       case Skeleton::Column: reduce(); break;
+      case Skeleton::Attention:
       case Skeleton::Contraction:
       case Skeleton::Library: contraction(); break;
       case Skeleton::Scan: scan(); break;

@@ -4,6 +4,8 @@
  */
 #include "passes/estimate/scheduler.h"
 
+#include "dialects/kernel/attention.h"
+#include "dialects/kernel/product.h"
 #include "dialects/kernel/sweeps.h"
 #include "dialects/kernel/transposition.h"
 #include "passes/estimate/models.h"
@@ -64,9 +66,12 @@ Schedule fitToCpu(const Profile& profile, Skeleton skeleton, bool stream, const 
   }
 
   Schedule schedule{.skeleton = skeleton, .lanes = target.vectorBytes / widest};
-  if (skeleton == Skeleton::Contraction) {
-    Type element = space.nodes[space.anchors.front()].element();
-    schedule.lanes = target.vectorBytes / std::max<int64_t>(bytesOf(element), 4);
+  if (skeleton == Skeleton::Contraction || skeleton == Skeleton::Attention) {
+    // These are the lanes of all but the register tiles. Two vectors hide each other's chains.
+    unsigned columns = space.attends ? +attention::kWidth : +product_dims::kColumn;
+    RegisterTile tile(space.dims[columns].extent, space.nodes[space.anchors.front()].element(),
+                      target);
+    schedule.lanes = tile.lanes * (tile.vectors % 2 == 0 ? 2 : 1);
     schedule.grain = 1 << 18;
     return schedule;
   }

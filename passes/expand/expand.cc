@@ -16,7 +16,8 @@ struct ExpandPass : impl::ExpandPassBase<ExpandPass> {
   void runOnOperation() override {
     mlir::WalkResult result = getOperation().walk(
         [](gk::CompositeOp op) { return mlir::WalkResult(expanders::expandComposite(op)); });
-    if (result.wasInterrupted()) signalPassFailure();
+    if (result.wasInterrupted()) return signalPassFailure();
+    getOperation().walk(expanders::expandAttend);
   }
 };
 

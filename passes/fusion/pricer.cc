@@ -68,7 +68,9 @@ bool Pricer::afford(int64_t weight) {
 llvm::Expected<Pricer::Merge> Pricer::merging(Id a, Id b) {
   if (groups_.libraryCall(a) || groups_.libraryCall(b)) {
     return refuse(
-        "a vendor library runs the product, and can take in no more than a bias or a sum");
+        target_.isGpu()
+            ? "a vendor library runs the product, and can take in no more than a bias or a sum"
+            : "the runtime appends to the cache, so that it can grow in place");
   }
   int64_t weight = groups_.weight(a) + groups_.weight(b);
   if (weight > gk::kMaxKernelOps) return refuse("the kernel would grow too large");

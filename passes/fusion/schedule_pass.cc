@@ -48,8 +48,9 @@ struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
       Estimate estimate = chooseSchedules(*spaces, feedsKernel ? target : crowded, rank);
       if (kernel.getRoutine()) {
         estimate.schedules = {{.skeleton = gk::Skeleton::Library, .lanes = 1, .grain = 1}};
-        estimate.micros =
-            launchMicros(demandOf(spaces->front(), estimate.schedules[0], target), target);
+        if (target.isGpu())
+          estimate.micros =
+              launchMicros(demandOf(spaces->front(), estimate.schedules[0], target), target);
       }
       SmallVector<Attribute> schedules;
       for (const gk::Schedule& schedule : estimate.schedules) {

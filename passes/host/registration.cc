@@ -3,8 +3,10 @@
  * \brief Hands Ingot's dialect and passes to the MLIR of a host.
  */
 #include "ingot/mlir.h"
+#include "passes/attention/passes.h"
 #include "passes/expand/passes.h"
 #include "passes/fusion/passes.h"
+#include "passes/layout/passes.h"
 #include "passes/library/passes.h"
 #include "passes/simplify/passes.h"
 
@@ -17,6 +19,8 @@ void registerDialects(mlir::DialectRegistry& registry) {
 void registerPasses() {
   passes::registerExpandPasses();
   passes::registerSimplifyPasses();
+  passes::registerLayoutPasses();
+  passes::registerAttentionPasses();
   passes::registerFusionPasses();
   passes::registerLibraryPasses();
 }

@@ -1,0 +1,3 @@
+ingot_library(ingot_layout MLIR SOURCES channels_last.cc lower_precision.cc
+  USES ingot_estimate ingot_expanders)
+ingot_tablegen(ingot_layout passes.td passes.h.inc=-gen-pass-decls)

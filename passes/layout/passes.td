@@ -1,0 +1,23 @@
+// Passes that choose the layouts and the types of a whole graph.
+
+include "mlir/Pass/PassBase.td"
+
+def ChannelsLastPass : Pass<"gk-channels-last", "mlir::func::FuncOp"> {
+  let summary = "Moves the channels of each `Conv` last, if the estimator expects that to be faster";
+  let description = [{
+    Runs before `gk-expand`. The layout spreads from a convolution through elementwise ops, padding,
+    slices, windows and reductions, so tensors are transposed only where they enter or leave all
+    that. The choice is one for the graph: the convolutions must save more than those transposes take.
+  }];
+  let dependentDialects = ["ingot::gk::GKDialect"];
+}
+
+def LowerPrecisionPass : Pass<"gk-lower-precision", "mlir::func::FuncOp"> {
+  let summary = "Rounds both factors of each float32 product with a weight to 16 bits";
+  let description = [{
+    The rounding goes above views and padding, so that the factors can be stored in 16 bits. The
+    sums, and all other ops, stay float32.
+  }];
+  let options = [Option<"element", "element", "std::string", [{"bfloat16"}], "bfloat16 or float16">];
+  let dependentDialects = ["ingot::gk::GKDialect"];
+}
