@@ -10,7 +10,7 @@ add_subdirectory(api)
 
 ingot_library(ingot_compiler MLIR
   SOURCES code_library.cc grids.cc index_limits.cc launches.cc llvm_code.cc machine_code.cc
-          machine_file.cc memory_plan.cc module_parts.cc pipeline.cc signature.cc size_program.cc
-          target.cc
-  USES ingot_cpu ingot_expand ingot_fusion ingot_gpu ingot_import ingot_library_calls ingot_runtime
-       ingot_simplify)
+          machine_file.cc memory_plan.cc module_parts.cc pipeline.cc progress.cc signature.cc
+          size_program.cc target.cc weights.cc
+  USES ingot_attention ingot_cpu ingot_expand ingot_fusion ingot_gpu ingot_import ingot_layout
+       ingot_library_calls ingot_runtime ingot_simplify ingot_weights)

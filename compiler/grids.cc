@@ -43,8 +43,8 @@ void describeLibraryCall(gk::KernelOp kernel, runtime::Launch& launch, SizeProgr
   auto dtypeOf = [](mlir::Value tensor) {
     return *runtime::findDType(gk::dtypeName(gk::elementOf(tensor)));
   };
-  launch.routine = kernel.getRoutine() == gk::Routine::MatMul ? runtime::Routine::kMatMul
-                                                              : runtime::Routine::kConvolution;
+  // The runtime lists the same routines, after `kNone`.
+  launch.routine = static_cast<runtime::Routine>(1 + static_cast<int>(*kernel.getRoutine()));
   launch.factorType = dtypeOf(kernel.getOperand(0));
   launch.resultType = dtypeOf(kernel.getResult(0));
   for (const gk::Expr& size : kernel.getGeometryAttr().getValues())

@@ -9,6 +9,7 @@
 
 #include "compiler/llvm_code.h"
 #include "compiler/module_parts.h"
+#include "compiler/progress.h"
 #include "runtime/thread_pool.h"
 
 namespace ingot {
@@ -26,6 +27,7 @@ LogicalResult compileParts(std::vector<ModulePart>& parts, const gk::Target& tar
   std::atomic<bool> hasFailed = false;
   auto work = [&](int64_t, int64_t) {
     for (size_t part = next++; part < parts.size() && !hasFailed; part = next++) {
+      reportProgress("generating code", part, parts.size());
       LlvmCode code(target);
       ModuleOp module = *parts[part].module;
       if (std::scoped_lock lock(usingMlir); failed(code.lower(module))) {

@@ -13,8 +13,11 @@ using runtime::BufferRef;
 
 MemoryPlanner::MemoryPlanner(func::FuncOp graph, runtime::Plan& plan, SizeProgram& sizes)
     : plan_(plan), sizes_(sizes) {
-  for (BlockArgument input : graph.getArguments()) {
-    homes_[input] = {BufferRef::Space::kInput, input.getArgNumber()};
+  auto inputs = static_cast<uint32_t>(plan.inputs.size());
+  for (BlockArgument argument : graph.getArguments()) {
+    uint32_t number = argument.getArgNumber();
+    homes_[argument] = number < inputs ? BufferRef{BufferRef::Space::kInput, number}
+                                       : BufferRef{BufferRef::Space::kWeight, number - inputs};
   }
   for (OpOperand& output : graph.front().getTerminator()->getOpOperands()) {
     std::optional<unsigned> input = gk::updatedInput(graph, output.getOperandNumber());

@@ -8,14 +8,19 @@
 #include "compiler/launches.h"
 #include "compiler/llvm_code.h"
 #include "compiler/machine_code.h"
+#include "compiler/progress.h"
 #include "compiler/runtime_errors.h"
 #include "compiler/signature.h"
 #include "compiler/target.h"
+#include "compiler/weights.h"
 #include "llvm/Support/ProgramStack.h"
+#include "passes/attention/passes.h"
 #include "passes/expand/passes.h"
 #include "passes/fusion/passes.h"
+#include "passes/layout/passes.h"
 #include "passes/library/passes.h"
 #include "passes/simplify/passes.h"
+#include "passes/weights/separate.h"
 
 namespace ingot {
 namespace {
@@ -27,6 +32,18 @@ std::string printed(const Printable& object) {
   std::string text;
   llvm::raw_string_ostream(text) << object;
   return text;
+}
+
+template <typename Op>
+bool has(func::FuncOp graph) {
+  return !graph.getOps<Op>().empty();
+}
+
+template <typename... Passes>
+LogicalResult runOn(func::FuncOp graph, Passes... passes) {
+  auto manager = PassManager::on<func::FuncOp>(graph->getContext());
+  (manager.addPass(std::move(passes)), ...);
+  return manager.run(graph);
 }
 
 /*! \brief A copy of a graph on its way down, and the plan so far. */
@@ -41,11 +58,9 @@ struct Compilation {
   }
 
   LogicalResult runStages(const CompileOptions& options, Stage last) {
-    if (failed(run(passes::createExpandPass())) || failed(describeSignature(*graph, plan, sizes)) ||
-        failed(run(passes::createSimplifyPass(), passes::createContractPass()))) {
-      return failure();
-    }
+    if (failed(simplify(options))) return failure();
     if (last == Stage::kGk) return success();
+    preparation = passes::separateWeights(*graph, target);
     // A kernel's body is traced and emitted by recursion, with about 2 kB of stack for each op.
     constexpr size_t kShallowOps = 100;
     constexpr unsigned kStackBytes = 16 << 20;
@@ -54,8 +69,24 @@ struct Compilation {
     return llvm::runOnNewStack(kStackBytes, function_ref<LogicalResult()>(rest));
   }
 
+  LogicalResult simplify(const CompileOptions& options) {
+    if (failed(chooseLayout(*graph, target)) || failed(run(passes::createExpandPass())) ||
+        failed(describeSignature(*graph, plan, sizes)) ||
+        failed(lowerPrecision(*graph, options.precision)) ||
+        failed(run(passes::createSimplifyPass()))) {
+      return failure();
+    }
+    if (!target.isGpu() && has<gk::MatMulOp>(*graph) && has<gk::ExpOp>(*graph) &&
+        failed(run(passes::createFindAttentionPass(), passes::createSimplifyPass()))) {
+      return failure();
+    }
+    return run(passes::createContractPass());
+  }
+
   LogicalResult runKernelStages(const CompileOptions& options, Stage last) {
+    reportProgress("fusing", 0, 0);
     if (target.isGpu() && failed(run(passes::createCallLibrariesPass()))) return failure();
+    if (has<gk::AttendOp>(*graph) && failed(run(passes::createGrowCachesPass()))) return failure();
     passes::FusePassOptions fusing{.merge = options.fusion != Fusion::kNone, .explain = explains};
     if (failed(run(passes::createFusePass(target, fusing), passes::createOrderUpdatesPass(),
                    passes::createSchedulePass(target, scheduling)))) {
@@ -74,13 +105,12 @@ struct Compilation {
 
   template <typename... Passes>
   LogicalResult run(Passes... passes) {
-    auto manager = PassManager::on<func::FuncOp>(graph->getContext());
-    (manager.addPass(std::move(passes)), ...);
-    return manager.run(*graph);
+    return runOn(*graph, std::move(passes)...);
   }
 
   FirstDiagnostic diagnostic;
   OwningOpRef<func::FuncOp> graph;
+  OwningOpRef<func::FuncOp> preparation;  //!< Computes the weights; null if there are none.
   gk::Target target;
   runtime::Plan plan;
   SizeProgram sizes{plan};
@@ -112,7 +142,31 @@ llvm::Expected<runtime::Plan> compileFor(const gk::Target& target, func::FuncOp 
       failed(addMachineCode(*compilation.code, target, options.threads, plan))) {
     return compilation.diagnostic.takeError();
   }
+  if (compilation.preparation) {
+    if (llvm::Error error = fillWeights(*compilation.preparation, options.threads, plan))
+      return error;
+  }
   return std::move(plan);
+}
+
+llvm::Error restoreWeights(const gk::Target& target, func::FuncOp graph,
+                           const CompileOptions& options, runtime::Plan& plan) {
+  Compilation compilation(graph);
+  compilation.target = target;
+  if (failed(compilation.simplify(options))) return compilation.diagnostic.takeError();
+  return fillWeights(*passes::separateWeights(*compilation.graph, target), options.threads, plan);
+}
+
+LogicalResult chooseLayout(func::FuncOp graph, const gk::Target& target) {
+  auto convolves = [](gk::CompositeOp op) { return op.getCallee() == "Conv"; };
+  if (target.isGpu() || llvm::none_of(graph.getOps<gk::CompositeOp>(), convolves)) return success();
+  return runOn(graph, passes::createChannelsLastPass(target));
+}
+
+LogicalResult lowerPrecision(func::FuncOp graph, Precision precision) {
+  if (precision == Precision::kSource) return success();
+  return runOn(graph, passes::createLowerPrecisionPass(
+                          {precision == Precision::kFloat16 ? "float16" : "bfloat16"}));
 }
 
 llvm::Expected<OwningOpRef<func::FuncOp>> lowerWithReasons(func::FuncOp graph,
@@ -139,7 +193,12 @@ llvm::Expected<runtime::Model> compileModel(func::FuncOp graph, const CompileOpt
 llvm::Expected<std::string> emit(func::FuncOp graph, const CompileOptions& options, Stage stage) {
   Compilation compilation(graph);
   if (llvm::Error error = compilation.advance(options, stage)) return error;
-  if (stage < Stage::kLlvm) return printed(*compilation.graph->getOperation()) + "\n";
+  if (stage < Stage::kLlvm) {
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    compilation.graph->print(out, OpPrintingFlags().useLocalScope());
+    return text + "\n";
+  }
   LlvmCode code(compilation.target);
   if (failed(code.lower(*compilation.code->module))) return compilation.diagnostic.takeError();
   return stage == Stage::kAsm ? code.assembly() : printed(code.optimized());

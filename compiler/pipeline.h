@@ -2,7 +2,8 @@
  * \file pipeline.h
  * \brief Takes a graph through every stage of the compiler.
  *
- * A graph is a verified `func.func` of gk ops. No function here changes the one that it is given.
+ * A graph is a verified `func.func` of gk ops. A function here leaves the one that it is given
+ * as it was, unless it says otherwise.
  */
 #pragma once
 
@@ -40,6 +41,14 @@ llvm::Expected<runtime::Plan> compile(mlir::func::FuncOp graph, const CompileOpt
 llvm::Expected<runtime::Plan> compileFor(const gk::Target& target, mlir::func::FuncOp graph,
                                          const CompileOptions& options,
                                          llvm::ArrayRef<int64_t> ranks = {});
+
+/*! \brief Gives back its weights to a plan that `compileFor` made of the same ops. */
+llvm::Error restoreWeights(const gk::Target& target, mlir::func::FuncOp graph,
+                           const CompileOptions& options, runtime::Plan& plan);
+
+// Two steps of a compile, which do change the graph: the first, and the one after expansion.
+mlir::LogicalResult chooseLayout(mlir::func::FuncOp graph, const gk::Target& target);
+mlir::LogicalResult lowerPrecision(mlir::func::FuncOp graph, Precision precision);
 
 /*! \brief Compiles a graph, and loads its code. */
 llvm::Expected<runtime::Model> compileModel(mlir::func::FuncOp graph,

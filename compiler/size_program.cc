@@ -4,6 +4,8 @@
  */
 #include "compiler/size_program.h"
 
+#include "dialects/gk.h"
+
 namespace ingot {
 
 using runtime::SizeId;
@@ -42,6 +44,7 @@ SizeId SizeProgram::translate(const gk::Expr& expr) {
 
 SizeId SizeProgram::translate(const gk::AtomData& atom) {
   if (atom.kind == Kind::kSymbol) {
+    if (atom.name == gk::kSpareRows) return append(Op::kSpare, 0);
     for (size_t i = symbols_.size(); i < plan_.symbols.size(); ++i)
       symbols_[plan_.symbols[i]] = static_cast<int64_t>(i);
     auto found = symbols_.find(atom.name);

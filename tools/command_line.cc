@@ -39,6 +39,13 @@ Fusion parseFusion(const std::string& level) {
   throw CLI::ValidationError("expected none, vertical or all, not '" + level + "'");
 }
 
+Precision parsePrecision(const std::string& type) {
+  if (type == "source") return Precision::kSource;
+  if (type == "bf16") return Precision::kBFloat16;
+  if (type == "f16") return Precision::kFloat16;
+  throw CLI::ValidationError("expected source, bf16 or f16, not '" + type + "'");
+}
+
 Device parseDevice(const std::string& target) {
   if (target == "cpu") return Device::kCpu;
   if (target == "cuda") return Device::kCuda;
@@ -101,6 +108,8 @@ CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& 
            [&](const std::string& target) { options.target = parseDevice(target); });
   addGpu(command, options);
   command.add_flag("--tf32", options.compile.tf32, "Lets a GPU multiply float32 matrices in TF32");
+  addValue(command, "--precision", "source|bf16|f16", "Rounds the factors of products with weights",
+           [&](const std::string& type) { options.compile.precision = parsePrecision(type); });
   addMachine(command, options);
   addValue(command, "--fusion", "none|vertical|all", "How much to fuse; all by default",
            [&](const std::string& level) { options.compile.fusion = parseFusion(level); });
@@ -132,7 +141,7 @@ void addSeed(CLI::App& command, Options& options) {
 
 CLI::App& addRun(CLI::App& app, Options& options) {
   CLI::App& command = addCommand(app, "run", "Run a graph on given or random inputs", options);
-  addGraph(command, options, "A .json, .info, .mlir or .ingot file");
+  addGraph(command, options, "A .json, .info, .onnx, .mlir or .ingot file");
   CLI::Option* folder =
       addValue(command, "--inputs", "DIR", "Reads DIR/NAME.npy for each input",
                [&](const std::string& path) { options.inputFolder = parsePath(path, "folder"); });
@@ -154,7 +163,7 @@ CLI::App& addRun(CLI::App& app, Options& options) {
 
 CLI::App& addCompile(CLI::App& app, Options& options) {
   CLI::App& command = addCommand(app, "compile", "Compile a graph to a .ingot file", options);
-  addGraph(command, options, "A .json, .info or .mlir file");
+  addGraph(command, options, "A .json, .info, .onnx or .mlir file");
   command.add_option("-o,--output", options.outputFile, "The file to write")->type_name("FILE");
   CLI::Option* emit = addValue(
       command, "--emit", "gk|kernels|llvm|asm|ptx", "Writes a stage as text instead",
@@ -184,7 +193,7 @@ CLI::App& addCheck(CLI::App& app, Options& options) {
 
 CLI::App& addBench(CLI::App& app, Options& options) {
   CLI::App& command = addCommand(app, "bench", "Time each kernel beside a plain copy", options);
-  addGraph(command, options, "A .json, .info, .mlir or .ingot file");
+  addGraph(command, options, "A .json, .info, .onnx, .mlir or .ingot file");
   command.add_flag("--json", options.json, "Prints the report as JSON");
   addSeed(command, options);
   addTune(command, options);
@@ -195,7 +204,7 @@ CLI::App& addBench(CLI::App& app, Options& options) {
 CLI::App& addExplain(CLI::App& app, Options& options) {
   CLI::App& command =
       addCommand(app, "explain", "Show the kernels, and why each boundary is there", options);
-  addGraph(command, options, "A .json, .info or .mlir file");
+  addGraph(command, options, "A .json, .info, .onnx or .mlir file");
   CLI::Option* json = command.add_flag("--json", options.json, "Prints the report as JSON");
   addValue(command, "--html", "FILE", "Writes the report as one self-contained page",
            [&](const std::string& path) { options.htmlFile = parsePath(path, "file"); })

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 bool isGraph(const fs::directory_entry& entry) {
   fs::path suffix = entry.path().extension();
   std::error_code ignored;
-  return (suffix == ".json" || suffix == ".info" || suffix == ".mlir") &&
+  return (suffix == ".json" || suffix == ".info" || suffix == ".mlir" || suffix == ".onnx") &&
          !entry.is_directory(ignored);
 }
 
@@ -36,7 +36,7 @@ runtime::Result<std::vector<std::string>> findGraphs(std::span<const std::string
     }
     if (error) return runtime::failure(path, ": cannot list the folder: ", error.message());
     if (graphs.size() == first)
-      return runtime::failure(path, ": holds no .json, .info or .mlir file");
+      return runtime::failure(path, ": holds no .json, .info, .mlir or .onnx file");
     std::sort(graphs.begin() + first, graphs.end());
   }
   return graphs;

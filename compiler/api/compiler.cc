@@ -29,7 +29,8 @@ Result<mlir::func::FuncOp> prepare(const Graph& graph, const CompileOptions& opt
 }  // namespace
 
 std::optional<Diagnostic> Artifact::save(const std::string& path) const {
-  runtime::Status written = runtime::writeFile(path, llvm::toStringRef(bytes_));
+  runtime::Status written =
+      runtime::writeFile(path, llvm::toStringRef(llvm::ArrayRef(bytes_.data(), bytes_.size())));
   if (written.ok()) return std::nullopt;
   return Diagnostic{.file = path, .cause = written.message().substr(path.size() + 2)};
 }
@@ -39,7 +40,8 @@ Result<Artifact> compile(const Graph& graph, const CompileOptions& options) {
   if (!function) return function.error();
   llvm::Expected<runtime::Plan> plan = cache::compile(*function, options);
   if (!plan) return Access::stateOf(graph).blame(plan.takeError());
-  return Access::artifactOf(runtime::serializePlan(*plan));
+  runtime::SharedBytes file = runtime::serializeInPlace(*plan);
+  return Access::artifactOf(std::move(file.owner), file.bytes);
 }
 
 Result<std::string> explain(const Graph& graph, const CompileOptions& options, Format format) {

@@ -88,7 +88,9 @@ struct Access {
                                                                           : tensor.value_);
   }
 
-  static Artifact artifactOf(std::vector<uint8_t> bytes) { return Artifact(std::move(bytes)); }
+  static Artifact artifactOf(std::shared_ptr<const void> owner, std::span<const uint8_t> bytes) {
+    return {std::move(owner), bytes};
+  }
 };
 
 }  // namespace ingot::detail

@@ -5,6 +5,7 @@
 #include "compiler/cache/cached_compile.h"
 
 #include "compiler/cache/store.h"
+#include "compiler/pipeline.h"
 #include "compiler/target.h"
 #include "compiler/tune/tuner.h"
 #include "llvm/Support/Path.h"
@@ -37,11 +38,20 @@ llvm::Expected<runtime::Plan> compile(mlir::func::FuncOp graph, const CompileOpt
   if (!target) return target.takeError();
   std::optional<Key> key = store ? keyOf(graph, *target, options) : std::nullopt;
   if (key) {
-    if (std::optional<runtime::Plan> known = store->find(*key)) return std::move(*known);
+    if (std::optional<runtime::Plan> known = store->find(*key)) {
+      if (known->weights.empty()) return std::move(*known);
+      if (llvm::Error error = restoreWeights(*target, graph, options, *known)) return error;
+      return std::move(*known);
+    }
   }
   llvm::Expected<runtime::Plan> plan =
       options.tune ? compileTuned(*target, graph, options) : compileFor(*target, graph, options);
-  if (plan && key) store->add(*key, *plan);
+  if (plan && key) {
+    // The key says nothing of the weights' elements, and neither does the code.
+    runtime::SharedBytes weights = std::exchange(plan->weightData, {});
+    store->add(*key, *plan);
+    plan->weightData = std::move(weights);
+  }
   return plan;
 }
 

@@ -130,6 +130,7 @@ std::optional<Key> keyOf(func::FuncOp graph, const gk::Target& target,
   digest.add(static_cast<uint64_t>(options.device));
   digest.add(static_cast<uint64_t>(options.fusion));
   digest.add(options.tf32);
+  digest.add(static_cast<uint64_t>(options.precision));
   // The fastest schedule depends on how many threads it was timed on.
   digest.add(static_cast<uint64_t>(options.tune ? 1 + options.threads : 0));
   digest.add(*graph.getOperation());

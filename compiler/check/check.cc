@@ -10,6 +10,7 @@
 #include "compiler/reference/compare.h"
 #include "compiler/runtime_errors.h"
 #include "dialects/kernel/launch.h"
+#include "expanders/reductions.h"
 #include "mlir/Pass/PassManager.h"
 #include "passes/expand/passes.h"
 #include "runtime/thread_pool.h"
@@ -27,11 +28,12 @@ using runtime::TensorView;
 constexpr int kStaleByte = 0xd7;
 
 /*! \brief A copy of the graph that holds only primitives, and is not simplified. */
-llvm::Expected<mlir::OwningOpRef<FuncOp>> expand(FuncOp graph) {
+llvm::Expected<mlir::OwningOpRef<FuncOp>> expand(FuncOp graph, Precision precision) {
   mlir::OwningOpRef<FuncOp> copy = graph.clone();
   auto manager = mlir::PassManager::on<FuncOp>(graph.getContext());
   manager.addPass(passes::createExpandPass());
-  if (mlir::failed(manager.run(*copy))) return llvm::createStringError("cannot expand the graph");
+  if (mlir::failed(manager.run(*copy)) || mlir::failed(lowerPrecision(*copy, precision)))
+    return llvm::createStringError("cannot expand the graph");
   return copy;
 }
 
@@ -62,7 +64,7 @@ struct Trial {
     }
     llvm::Expected<runtime::PreparedCall> call = toExpected(model.prepare(inputs, outputs->views));
     if (!call) return call.takeError();
-    NamedSizes sizes;
+    NamedSizes sizes = {{gk::kSpareRows.str(), 0}};
     for (auto [name, size] : llvm::zip_equal(model.plan().symbols, call->symbols())) {
       sizes[name] = size;
     }
@@ -124,7 +126,8 @@ class Checker {
 
   /*! \param given Nothing for random inputs. */
   llvm::Expected<CheckReport> run(std::optional<std::span<const TensorView>> given) {
-    llvm::Expected<mlir::OwningOpRef<FuncOp>> primitives = expand(graph_);
+    llvm::Expected<mlir::OwningOpRef<FuncOp>> primitives =
+        expand(graph_, options_.compile.precision);
     if (!primitives) return primitives.takeError();
     if (given) return judge(**primitives, *given);
     llvm::Expected<std::vector<Tensor>> inputs =
@@ -161,6 +164,7 @@ class Checker {
   llvm::Expected<std::string> findCulprit(std::span<const TensorView> inputs) {
     auto kernels = lower(graph_, options_.compile, Stage::kKernels);
     if (!kernels) return kernels.takeError();
+    (*kernels)->walk(expanders::expandAttend);
     llvm::Expected<Trial> trial = Trial::prepare(model_, inputs);
     if (!trial) return trial.takeError();
     std::vector<gk::Launch> sources = gk::launchesOf(**kernels);

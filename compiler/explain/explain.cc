@@ -185,7 +185,8 @@ llvm::Expected<Report> explainGraph(func::FuncOp graph, const CompileOptions& op
 
   OwningOpRef<func::FuncOp> marked = graph.clone();
   Origins origins;
-  if (FirstDiagnostic diagnostic(graph.getContext()); failed(origins.mark(*marked))) {
+  if (FirstDiagnostic diagnostic(graph.getContext());
+      failed(chooseLayout(*marked, *target)) || failed(origins.mark(*marked))) {
     return diagnostic.takeError();
   }
   llvm::Expected<OwningOpRef<func::FuncOp>> kernels = lowerWithReasons(*marked, options);

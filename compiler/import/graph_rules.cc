@@ -5,7 +5,7 @@
 #include "compiler/import/graph_rules.h"
 
 #include "compiler/import/named_sizes.h"
-#include "dialects/gk.h"
+#include "dialects/weights.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace ingot {
@@ -53,6 +53,8 @@ LogicalResult checkOps(func::FuncOp graph) {
     if (!isa_and_present<gk::GKDialect>(op.getDialect()) || isa<gk::KernelOp>(op)) {
       return op.emitOpError("is not a gk primitive or composite");
     }
+    auto weight = dyn_cast<gk::WeightOp>(op);
+    if (weight && bytesOf(weight).empty()) return op.emitOpError("has no elements in this file");
   }
   return success();
 }

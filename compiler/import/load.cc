@@ -8,6 +8,7 @@
 #include "compiler/import/json_importer.h"
 #include "compiler/import/mlir_importer.h"
 #include "compiler/import/named_sizes.h"
+#include "compiler/import/onnx/importer.h"
 #include "expanders/registry.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -18,7 +19,7 @@ namespace ingot {
 namespace {
 
 using namespace mlir;
-using Importer = OwningOpRef<ModuleOp> (*)(StringRef, MLIRContext*);
+using Importer = std::function<OwningOpRef<ModuleOp>(StringRef, MLIRContext*)>;
 
 constexpr uint64_t kMaxFileBytes = uint64_t{1} << 30;
 
@@ -26,7 +27,7 @@ llvm::Expected<Importer> chooseImporter(StringRef path) {
   std::string extension = llvm::sys::path::extension(path).lower();
   if (extension == ".json" || extension == ".info") return json::importGraph;
   if (extension == ".mlir") return importMlir;
-  return llvm::createStringError("not a graph: the name must end in .json, .info or .mlir");
+  return llvm::createStringError("not a graph: the name must end in .onnx, .json, .info or .mlir");
 }
 
 LogicalResult specialize(func::FuncOp graph, const std::map<std::string, int64_t>& dims) {
@@ -37,7 +38,7 @@ LogicalResult specialize(func::FuncOp graph, const std::map<std::string, int64_t
   }));
 }
 
-llvm::Expected<LoadedGraph> importWith(Importer importer, StringRef text,
+llvm::Expected<LoadedGraph> importWith(const Importer& importer, StringRef text,
                                        const std::map<std::string, int64_t>& dims) {
   LoadedGraph graph = LoadedGraph::withContext();
   FirstDiagnostic diagnostic(graph.context.get());
@@ -90,6 +91,12 @@ llvm::Expected<LoadedGraph> importMlirText(const std::string& text) {
 }
 
 llvm::Expected<LoadedGraph> importFile(StringRef path, const std::map<std::string, int64_t>& dims) {
+  if (llvm::sys::path::extension(path).equals_insensitive(".onnx")) {
+    auto import = [&](StringRef, MLIRContext* context) {
+      return onnx::importModel(path, dims, context);
+    };
+    return importWith(import, "", {});
+  }
   llvm::Expected<Importer> importer = chooseImporter(path);
   if (!importer) return importer.takeError();
   llvm::Expected<std::string> text = readSource(path);

@@ -31,7 +31,7 @@ struct LoadedGraph {
 };
 
 /*!
- * \brief Reads graph-kernel JSON (`.json`, `.info`) or gk text (`.mlir`).
+ * \brief Reads ONNX (`.onnx`), graph-kernel JSON (`.json`, `.info`) or gk text (`.mlir`).
  *
  * `dims` fixes named sizes. Every size that stays dynamic is, alone, an extent of some input.
  * Inputs have distinct names, and outputs with equal names are the same value. Errors start with

@@ -4,8 +4,6 @@
  */
 #include "compiler/import/named_sizes.h"
 
-#include <set>
-
 #include "expanders/tensor.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -35,9 +33,11 @@ LogicalResult forEachValue(func::FuncOp graph, function_ref<LogicalResult(Value)
                               [&](Operation& op) { return llvm::all_of(op.getResults(), holds); }));
 }
 
-LogicalResult checkRequest(func::FuncOp graph, const std::map<std::string, int64_t>& sizes) {
-  Location nowhere = UnknownLoc::get(graph.getContext());
-  std::set<std::string> known = boundNames(graph);
+}  // namespace
+
+LogicalResult checkGivenSizes(MLIRContext* context, const std::set<std::string>& known,
+                              const std::map<std::string, int64_t>& sizes) {
+  Location nowhere = UnknownLoc::get(context);
   for (const auto& [name, size] : sizes) {
     if (!known.contains(name)) {
       return emitError(nowhere, "no size is named '")
@@ -52,8 +52,6 @@ LogicalResult checkRequest(func::FuncOp graph, const std::map<std::string, int64
   }
   return success();
 }
-
-}  // namespace
 
 std::optional<std::string> nameBoundBy(const Expr& extent) {
   if (extent.constantPart() != 0 || extent.terms().size() != 1) return std::nullopt;
@@ -85,7 +83,7 @@ LogicalResult checkSizesAreBound(func::FuncOp graph) {
 }
 
 LogicalResult fixSizes(func::FuncOp graph, const std::map<std::string, int64_t>& sizes) {
-  if (failed(checkRequest(graph, sizes))) return failure();
+  if (failed(checkGivenSizes(graph.getContext(), boundNames(graph), sizes))) return failure();
   return replaceSizes(graph, {sizes.begin(), sizes.end()});
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "dialects/gk.h"
@@ -16,6 +17,10 @@ std::optional<std::string> nameBoundBy(const gk::Expr& extent);
 
 /*! \brief Checks that an extent of some input tells each named size. */
 mlir::LogicalResult checkSizesAreBound(mlir::func::FuncOp graph);
+
+/*! \brief Checks the sizes that a user has asked for against the names that a graph has. */
+mlir::LogicalResult checkGivenSizes(mlir::MLIRContext* context, const std::set<std::string>& known,
+                                    const std::map<std::string, int64_t>& sizes);
 
 using SizeReplacements = std::map<std::string, gk::Expr>;
 

@@ -5,6 +5,7 @@
 #include "compiler/reference/nodes.h"
 
 #include "dialects/requirements.h"
+#include "dialects/weights.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace ingot::reference {
@@ -46,7 +47,7 @@ class Translator {
 
   llvm::Error translate(Operation* op) {
     if (!mlir::isa<gk::GKDialect>(op->getDialect()) ||
-        mlir::isa<gk::CompositeOp, gk::KernelOp>(op)) {
+        mlir::isa<gk::CompositeOp, gk::KernelOp, gk::AttendOp>(op)) {
       return llvm::createStringError(gk::sourceName(op) + ": not a primitive");
     }
     for (const gk::Requirement& need : gk::requirementsOf(op)) {
@@ -101,6 +102,7 @@ class Translator {
     Shape from = any->getNumOperands() ? shape(any->getOperand(0)) : Shape();
     return llvm::TypeSwitch<Operation*, Node::Op>(any)
         .Case([&](gk::ConstantOp op) { return Constant{elementOf(op)}; })
+        .Case([&](gk::WeightOp op) { return Memory{bytesOf(op).data(), dtypeOf(op)}; })
         .Case([&](gk::ExtentOp op) {
           return Constant{integerElement(evaluate(op.getValue().getValues()[0], sizes_))};
         })

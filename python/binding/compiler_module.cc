@@ -51,19 +51,25 @@ auto unlocked(const Work& work) {
 }
 
 /*! \brief The first on this thread, and the others beside it. */
-std::vector<nb::bytes> compileAll(const std::vector<Graph>& graphs, const CompileOptions& options) {
+std::vector<Artifact> compileAll(const std::vector<Graph>& graphs, const CompileOptions& options) {
   std::vector<std::future<Result<Artifact>>> pending;
   for (const Graph& graph : graphs) {
     auto policy =
         pending.empty() ? std::launch::deferred : std::launch::async | std::launch::deferred;
     pending.push_back(std::async(policy, [&] { return compile(graph, options); }));
   }
-  std::vector<nb::bytes> artifacts;
+  std::vector<Artifact> artifacts;
+  artifacts.reserve(pending.size());
   for (std::future<Result<Artifact>>& result : pending) {
-    Artifact artifact = unlocked([&] { return result.get(); });
-    artifacts.emplace_back(artifact.bytes().data(), artifact.bytes().size());
+    artifacts.push_back(unlocked([&] { return result.get(); }));
   }
   return artifacts;
+}
+
+int lendBytes(PyObject* self, Py_buffer* view, int flags) {
+  std::span<const uint8_t> bytes = nb::inst_ptr<Artifact>(self)->bytes();
+  return PyBuffer_FillInfo(view, self, const_cast<uint8_t*>(bytes.data()), std::ssize(bytes),
+                           /*readonly=*/1, flags);
 }
 
 void bindGraph(nb::module_& module) {
@@ -137,9 +143,16 @@ void bindCompiler(nb::module_& module) {
       .value("text", Format::kText)
       .value("json", Format::kJson)
       .value("html", Format::kHtml);
+  nb::enum_<Precision>(module, "Precision")
+      .value("source", Precision::kSource)
+      .value("bf16", Precision::kBFloat16)
+      .value("f16", Precision::kFloat16);
+  static const PyType_Slot slots[] = {{Py_bf_getbuffer, reinterpret_cast<void*>(lendBytes)},
+                                      {0, nullptr}};
+  std::ignore = nb::class_<Artifact>(module, "Artifact", nb::type_slots(slots));
   nb::class_<CompileOptions>(module, "Options")
-      .def(
-          nb::init<Device, std::string, std::string, std::string, Fusion, bool, bool, int, bool>());
+      .def(nb::init<Device, std::string, std::string, std::string, Fusion, bool, bool, int, bool,
+                    Precision>());
   module.def("compile", compileAll);
   module.def("explain", [](const Graph& graph, const CompileOptions& options, Format format) {
     return toText(unlocked([&] { return explain(graph, options, format); }));

@@ -24,9 +24,19 @@ template <typename Load>
 Model load(int threads, const Load& how) {
   ingot_options options = INGOT_OPTIONS_INIT;
   options.threads = threads;
+  options.borrow_bytes = 1;
   ingot_model* model = nullptr;
   checkUnlocked([&] { return how(&options, &model); });
   return Model(model);
+}
+
+/*! \brief The model borrows the bytes of the memoryview. */
+Model loadView(nb::handle view, int threads) {
+  if (!PyMemoryView_Check(view.ptr())) raise(PyExc_TypeError, "expected a memoryview");
+  const Py_buffer* bytes = PyMemoryView_GET_BUFFER(view.ptr());
+  return load(threads, [&](auto... rest) {
+    return ingot_model_load_memory(bytes->buf, bytes->len, rest...);
+  });
 }
 
 nb::tuple specsOf(const Model& model, const ingot_tensor_spec* (*at)(const ingot_model*, size_t)) {
@@ -117,10 +127,5 @@ NB_MODULE(_runtime, module) {
   module.def("load_file", [](const Path& path, int threads) {
     return load(threads, [&](auto... rest) { return ingot_model_load(path.c_str(), rest...); });
   });
-  module.def("load_bytes", [](const nb::bytes& bytes, int threads) {
-    std::span span(bytes.c_str(), bytes.size());
-    return load(threads, [&](auto... rest) {
-      return ingot_model_load_memory(span.data(), span.size(), rest...);
-    });
-  });
+  module.def("load_bytes", loadView, nb::keep_alive<0, 1>());
 }

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 Path = str | os.PathLike[str]
 Target = Literal["cpu", "cuda", "cuda-sim"]
 Fusion = Literal["none", "vertical", "all"]
+Precision = Literal["source", "bf16", "f16"]
 Format = Literal["text", "json", "html"]
 Choice = TypeVar("Choice", bound=enum.Enum)
 
@@ -29,6 +30,7 @@ class Keywords(TypedDict, total=False):
     tf32: bool
     cache: bool
     tune: bool
+    precision: Precision
 
 
 def thread_count(threads: int | None) -> int:
@@ -57,12 +59,14 @@ class Options:
     tf32: bool = False
     cache: bool = True
     tune: bool = False
+    precision: Precision = "source"
 
     def compile(self, *graphs: _compiler.Graph) -> list[_runtime.Model]:
         from ingot import _compiler
 
+        threads = thread_count(self.threads)
         artifacts = _compiler.compile(graphs, self._native())
-        return [_runtime.load_bytes(artifact, thread_count(self.threads)) for artifact in artifacts]
+        return [_runtime.load_bytes(memoryview(artifact), threads) for artifact in artifacts]
 
     def explain(self, graph: _compiler.Graph, format: Format) -> str:
         from ingot import _compiler
@@ -82,4 +86,5 @@ class Options:
             bool(self.cache),
             thread_count(self.threads),
             bool(self.tune),
+            choose(_compiler.Precision, self.precision, "precision"),
         )

@@ -173,11 +173,12 @@ TEST(Compile, GivesOneArtifactOnAnyThreads) {
                            .gpu = device == Device::kCuda ? "sm_90" : "",
                            .fusion = Fusion::kVertical,
                            .cache = false};
-    std::vector<uint8_t> expected = artifactOf(manyKernels(), options).bytes();
+    Artifact expected = artifactOf(manyKernels(), options);
     std::vector<std::jthread> callers;
     for (options.threads = 2; options.threads <= 4; ++options.threads)
-      callers.emplace_back(
-          [&, options] { EXPECT_EQ(compile(manyKernels(), options)->bytes(), expected); });
+      callers.emplace_back([&, options] {
+        EXPECT_TRUE(std::ranges::equal(compile(manyKernels(), options)->bytes(), expected.bytes()));
+      });
   }
 }
 

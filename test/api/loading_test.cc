@@ -23,7 +23,8 @@ TEST(Loading, AFileAndItsBytesAreOneModel) {
 
 TEST(Loading, EachFailureHasItsStatus) {
   ScratchFolder folder;
-  std::vector<uint8_t> bytes = artifactOf(scaledSum()).bytes();
+  Artifact artifact = artifactOf(scaledSum());
+  std::vector<uint8_t> bytes(artifact.bytes().begin(), artifact.bytes().end());
   auto* model = reinterpret_cast<ingot_model*>(&bytes);
   EXPECT_FAILS(ingot_model_load(folder.path("none").c_str(), nullptr, &model), INGOT_FILE_ERROR,
                "none: cannot open: No such file");

@@ -8,6 +8,7 @@
 #include "compiler/import/load.h"
 #include "llvm/Support/BuryPointer.h"
 #include "runtime/artifact.h"
+#include "tools/commands/progress_line.h"
 
 namespace ingot::tools {
 
@@ -35,6 +36,7 @@ Result<mlir::func::FuncOp> openGraph(const Options& options) {
 Result<runtime::Plan> compileGraph(const Options& options) {
   Result<mlir::func::FuncOp> graph = openGraph(options);
   if (!graph.ok()) return graph.status();
+  ProgressLine progress;
   llvm::Expected<runtime::Plan> plan = cache::compile(*graph, options.compile);
   if (!plan) return blame(options.graph, plan.takeError());
   return std::move(*plan);
@@ -48,11 +50,12 @@ Result<runtime::Plan> openPlan(const Options& options) {
     for (auto [flag, given] :
          {std::pair("--cpu", !asked.cpu.empty()), std::pair("--machine", !asked.machine.empty()),
           std::pair("--gpu", !asked.gpu.empty()), std::pair("--tf32", asked.tf32),
+          std::pair("--precision", asked.precision != Precision::kSource),
           std::pair("--tune", asked.tune), std::pair("--fusion", asked.fusion != Fusion::kAll)}) {
       if (given)
         return runtime::failure(options.graph, ": is already compiled; ", flag, " cannot apply");
     }
-    Result<runtime::Plan> saved = runtime::loadPlan(options.graph);
+    Result<runtime::Plan> saved = runtime::loadPlan(options.graph, runtime::VerifyWeights::kYes);
     // The two list the devices in one order.
     auto device = static_cast<runtime::DeviceKind>(options.target.value_or(Device::kCpu));
     if (saved.ok() && options.target && device != saved->device) {

@@ -4,6 +4,9 @@
  */
 #pragma once
 
+#include <memory>
+#include <span>
+
 #include "ingot/graph.h"
 #include "ingot/options.h"
 #include "ingot/result.h"
@@ -12,19 +15,21 @@
 
 namespace ingot {
 
-/*! \brief A compiled graph. */
+/*! \brief A compiled graph. Its copies share its bytes. */
 class Artifact {
  public:
   /*! \brief The contents of a `.ingot` file, as `ingot_model_load_memory` takes them. */
-  const std::vector<uint8_t>& bytes() const { return bytes_; }
+  std::span<const uint8_t> bytes() const { return bytes_; }
   /*! \brief Writes the whole file, or leaves `path` as it was. */
   [[nodiscard]] std::optional<Diagnostic> save(const std::string& path) const;
 
  private:
   friend struct detail::Access;
-  explicit Artifact(std::vector<uint8_t> bytes) : bytes_(std::move(bytes)) {}
+  Artifact(std::shared_ptr<const void> owner, std::span<const uint8_t> bytes)
+      : owner_(std::move(owner)), bytes_(bytes) {}
 
-  std::vector<uint8_t> bytes_;
+  std::shared_ptr<const void> owner_;
+  std::span<const uint8_t> bytes_;
 };
 
 /*! \brief Several threads may compile at once, each its own graph. */

@@ -17,6 +17,9 @@ enum class Fusion : uint8_t {
   kAll,       //!< Independent kernels also share a launch.
 };
 
+/*! \brief What the factors of a float32 product with a weight are rounded to. Sums stay float32. */
+enum class Precision : uint8_t { kSource, kBFloat16, kFloat16 };
+
 /*! \brief Later releases add fields at the end only. */
 struct CompileOptions {
   Device device = Device::kCpu;
@@ -28,6 +31,7 @@ struct CompileOptions {
   bool cache = true;  //!< Whether to look in the compile cache, and add to it.
   int threads = 0;    //!< How many compile; zero for all that the process may use.
   bool tune = false;  //!< Times several schedules for each kernel, on that many threads.
+  Precision precision = Precision::kSource;
 };
 
 }  // namespace ingot

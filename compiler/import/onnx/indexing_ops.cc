@@ -1,0 +1,160 @@
+/*!
+ * \file indexing_ops.cc
+ * \brief ONNX's ops that pick elements by position.
+ */
+#include "compiler/import/onnx/ops.h"
+
+namespace ingot::onnx {
+namespace {
+
+using namespace expanders;
+
+/*! \brief A bound of a slice, counted from the front and kept within [low, high]. */
+Expr placeOf(const Expr& bound, const Expr& extent, const Expr& low, const Expr& high) {
+  if (std::optional<int64_t> number = bound.asConstant()) {
+    if (*number >= gk::kMaxElements) return high;
+    if (*number <= -gk::kMaxElements) return gk::min(low, high);
+    if (*number == 0 && isNonNegative(high)) return 0;
+  }
+  Expr place = bound + extent * gk::min(gk::max(0 - bound, 0), 1);
+  // As in x[-n:], which takes everything when n is 0.
+  if (!bound.asConstant() && isNonNegative(0 - bound))
+    place = (bound + extent) * gk::min(0 - bound, 1);
+  return gk::min(gk::max(place, low), high);
+}
+
+Range rangeOf(const Expr& start, const Expr& end, int64_t step, const Expr& extent) {
+  step = std::clamp(step, -gk::kMaxElements, gk::kMaxElements);
+  Expr last = step > 0 ? extent : extent - 1;
+  Expr first = placeOf(start, extent, 0, last);
+  Expr stop = placeOf(end, extent, step > 0 ? 0 : -1, last);
+  return {first, gk::max(gk::ceilDiv(step > 0 ? stop - first : first - stop, std::abs(step)), 0),
+          step};
+}
+
+Results sliceRanges(const Node& node) {
+  auto bounds = [&](StringRef name, size_t input) {
+    return node.opset >= 10 ? node.sizes(input)
+                            : llvm::to_vector_of<Expr, 4>(node.options.integers(name));
+  };
+  Tensor x = node[0];
+  Shape starts = bounds("starts", 1);
+  Shape ends = bounds("ends", 2);
+  Axes axes = node.list("axes", 3, 10).value_or(llvm::to_vector<4>(llvm::seq(std::ssize(starts))));
+  Axes steps = node.has(4) ? node.integers(4) : Axes(starts.size(), 1);
+  if (!llvm::all_equal({starts.size(), ends.size(), axes.size(), steps.size()}))
+    return node.scope.fail("needs as many starts, ends, axes and steps");
+  if (llvm::is_contained(steps, 0)) return node.scope.fail("a step is 0");
+  x.axes(axes);
+  llvm::SmallVector<Range, 4> ranges;
+  for (const Expr& extent : x.shape()) ranges.push_back({0, extent});
+  for (auto [axis, start, end, step] : llvm::zip(axes, starts, ends, steps)) {
+    if (!x) return {};
+    Range range = rangeOf(start, end, step, x.extent(axis));
+    ranges[x.axis(axis)] = {node.facts.apply(range.start), node.facts.apply(range.count), step};
+  }
+  return slice(x, ranges);
+}
+
+/*! \brief Indices as int64, counted from the front. */
+Tensor fromFront(const Tensor& indices, const Expr& extent) {
+  requireInteger(indices, "the indices");
+  Tensor wide = cast(indices, indices.scope().builder().getI64Type());
+  return where(wide < 0, wide + indices.scope().size(extent, wide.element()), wide);
+}
+
+Results gatherAlong(const Node& node) {
+  Tensor x = node[0];
+  int64_t axis = x.axis(node.options.integer("axis", 0));
+  if (!requireInteger(node[1], "the indices")) return {};
+  const KnownElements* known = node.known.find(node.inputs[1]);
+  if (!known || known->size() != 1 || !get<Expr>(known->front()).asConstant())
+    return gather(x, fromFront(node[1], x.extent(axis)), axis);
+  Expr index = get<Expr>(known->front());
+  Shape shape = x.shape();
+  shape.insert(shape.erase(shape.begin() + axis), node[1].rank(), 1);
+  if (index.constantPart() < 0) index = index + x.extent(axis);
+  if (x.extent(axis).asConstant() && (!isWithin(index, x.extent(axis)) || x.extent(axis) == 0))
+    return node.scope.fail("index {0} is out of range for axis {1} of {2}",
+                           get<Expr>(known->front()), axis, x.str());
+  return reshape(slice(x, axis, {index, 1}), shape);
+}
+
+/*! \brief A row-major position in the leading axes of a tensor, built an axis at a time. */
+struct Position {
+  Tensor flat;
+  Tensor isInside;
+
+  explicit Position(Scope& scope)
+      : flat(scope.fill(0, scope.builder().getI64Type())),
+        isInside(scope.fill(1, scope.builder().getI1Type())) {}
+
+  void descend(const Tensor& index, const Expr& extent) {
+    Tensor size = flat.scope().size(extent, flat.element());
+    isInside = isInside & (index >= 0) & (index < size);
+    flat = flat * size + index;
+  }
+
+  Tensor pick(const Tensor& x, int64_t axes) const {
+    Shape shape = x.shape();
+    Expr rows = gk::product(llvm::ArrayRef<Expr>(shape).take_front(axes));
+    shape.insert(shape.erase(shape.begin(), shape.begin() + axes), rows);
+    return gather(reshape(x, shape), where(isInside, flat, -1), 0);
+  }
+};
+
+Results gatherTuples(const Node& node) {
+  Tensor x = node[0];
+  Tensor tuples = node[1];
+  int64_t batched = node.options.integer("batch_dims", 0);
+  int64_t depth = tuples.extent(-1).asConstant().value_or(0);
+  if (batched < 0 || batched >= tuples.rank() || depth < 1 || depth > x.rank() - batched)
+    return node.scope.fail("cannot index {0} by {1} with {2} batch axes", x.str(), tuples.str(),
+                           batched);
+  Shape leading = tuples.shape();
+  leading.pop_back();
+  Position position(node.scope);
+  for (int64_t axis : llvm::seq(batched))
+    position.descend(node.scope.iota(leading, axis), x.extent(axis));
+  for (int64_t part : llvm::seq(depth)) {
+    Expr extent = x.extent(batched + part);
+    position.descend(fromFront(reshape(slice(tuples, -1, {part, 1}), leading), extent), extent);
+  }
+  return position.pick(x, batched + depth);
+}
+
+Results gatherElements(const Node& node) {
+  Tensor x = node[0];
+  int64_t along = x.axis(node.options.integer("axis", 0));
+  if (!requireRank(node[1], x.rank(), "the indices")) return {};
+  Position position(node.scope);
+  for (int64_t axis : llvm::seq(x.rank())) {
+    position.descend(
+        axis == along ? fromFront(node[1], x.extent(axis)) : node.scope.iota(node[1].shape(), axis),
+        x.extent(axis));
+  }
+  return position.pick(x, x.rank());
+}
+
+Results triangle(const Node& node) {
+  Tensor x = node[0];
+  if (x.rank() < 2) return node.scope.fail("needs at least rank 2, not {0}", x.str());
+  Shape matrix = {x.extent(-2), x.extent(-1)};
+  Tensor diagonal = node.scope.iota(matrix, 1) - node.scope.iota(matrix, 0);
+  Operand k = node.has(1) ? Operand(scalar(node[1], "k")) : Operand(0);
+  return where(node.options.flag("upper", true) ? diagonal >= k : diagonal <= k, x, 0);
+}
+
+}  // namespace
+
+Family indexingOps() {
+  return {
+      {"Slice", sliceRanges, "starts ends axes"},
+      {"Gather", gatherAlong, "axis"},
+      {"GatherND", gatherTuples, "batch_dims"},
+      {"GatherElements", gatherElements, "axis"},
+      {"Trilu", triangle, "upper"},
+  };
+}
+
+}  // namespace ingot::onnx

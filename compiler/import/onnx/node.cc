@@ -1,0 +1,105 @@
+/*!
+ * \file node.cc
+ * \brief One node of a model, as the formula of its op sees it.
+ */
+#include "compiler/import/onnx/node.h"
+
+#include "expanders/registry.h"
+
+namespace ingot::onnx {
+
+using namespace mlir;
+
+Tensor Node::operator[](size_t input) const {
+  return has(input) ? settled({scope, inputs[input]}) : scope.fail("input {0} is missing", input);
+}
+
+SmallVector<Tensor> Node::all() const {
+  return llvm::map_to_vector(llvm::seq(std::max<size_t>(inputs.size(), 1)),
+                             [&](size_t input) { return (*this)[input]; });
+}
+
+double Node::real(StringRef name, float fallback) const {
+  return options.has(name) ? options.real(name) : fallback;
+}
+
+KnownElements Node::elements(size_t input) const {
+  if (!(*this)[input]) return {};
+  if (const KnownElements* found = known.find(inputs[input])) return *found;
+  if (gk::elementCount(inputs[input]) != 0) {
+    scope.fail("input {0} decides a shape, so it must follow from constants and shapes alone",
+               input);
+  }
+  return {};
+}
+
+Shape Node::sizes(size_t input) const {
+  Shape values;
+  if (!requireInteger((*this)[input], "input " + std::to_string(input))) return values;
+  for (const Known& element : elements(input))
+    values.push_back(facts.apply(std::get<Expr>(element)));
+  return values;
+}
+
+Axes Node::integers(size_t input) const {
+  Axes values;
+  for (const Expr& size : sizes(input)) {
+    scope.require(size.asConstant().has_value(),
+                  "input {0} must be constant, but holds {1}; fix that size with --dim", input,
+                  size);
+    values.push_back(size.constantPart());
+  }
+  return values;
+}
+
+std::optional<Axes> Node::list(StringRef name, size_t input, int64_t since) const {
+  if (opset >= since) return has(input) ? std::optional(integers(input)) : std::nullopt;
+  return options.has(name) ? std::optional(options.integers(name)) : std::nullopt;
+}
+
+Tensor Node::settled(const Tensor& x) const {
+  if (!x || facts.count() == 0) return x;
+  return reshape(x, facts.apply(x.shape()));
+}
+
+void Node::meet(ArrayRef<Expr> a, ArrayRef<Expr> b) const {
+  for (auto [p, q] : llvm::zip(llvm::reverse(a), llvm::reverse(b)))
+    facts.broadcast(p, q, scope.location());
+}
+
+SmallVector<Tensor> Node::together(ArrayRef<Tensor> tensors) const {
+  Shape common;
+  for (const Tensor& x : tensors) {
+    meet(common, x.shape());
+    common = broadcastShape(scope, facts.apply(common), facts.apply(x.shape()));
+  }
+  return llvm::map_to_vector(tensors, [&](const Tensor& x) { return settled(x); });
+}
+
+Tensor Node::product(const Tensor& a, const Tensor& b) const {
+  if (a.rank() >= 2 && b.rank() >= 2) {
+    equate(b.extent(-2), a.extent(-1));
+    meet(ArrayRef<Expr>(a.shape()).drop_back(2), ArrayRef<Expr>(b.shape()).drop_back(2));
+  }
+  return matmul(settled(a), settled(b));
+}
+
+DictionaryAttr Node::settings(ArrayRef<Setting> values) const {
+  Builder& builder = scope.builder();
+  auto convert = llvm::makeVisitor(
+      [&](int64_t value) -> Attribute { return builder.getI64IntegerAttr(value); },
+      [&](double value) -> Attribute { return builder.getF64FloatAttr(value); },
+      [&](const Axes& value) -> Attribute { return builder.getI64ArrayAttr(value); },
+      [&](StringRef value) -> Attribute { return builder.getStringAttr(value); });
+  NamedAttrList list;
+  for (const auto& [name, value] : values) list.set(name, std::visit(convert, value));
+  return list.getDictionary(builder.getContext());
+}
+
+Tensor Node::call(StringRef composite, ArrayRef<Tensor> operands, ArrayRef<Setting> values) const {
+  Results results =
+      expanders::expandByName(composite, {scope, operands, {scope, settings(values)}});
+  return scope.failed() ? scope.poison() : results.front();
+}
+
+}  // namespace ingot::onnx

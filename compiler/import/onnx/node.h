@@ -1,0 +1,64 @@
+/*!
+ * \file node.h
+ * \brief One node of a model, as the formula of its op sees it.
+ */
+#pragma once
+
+#include "compiler/import/onnx/known_values.h"
+#include "compiler/import/onnx/size_facts.h"
+#include "compiler/import/onnx/weights.h"
+#include "expanders/formula.h"
+
+namespace ingot::onnx {
+
+using expanders::Axes;
+using expanders::Expr;
+using expanders::Results;
+using expanders::Shape;
+using expanders::Tensor;
+
+/*! \brief A mistake fails the scope and gives a harmless value. See Note [Poison]. */
+struct Node {
+  expanders::Scope& scope;
+  llvm::ArrayRef<mlir::Value> inputs;  //!< Null where one is left out.
+  llvm::ArrayRef<StringRef> outputs;   //!< Empty where one is not wanted.
+  int64_t opset;
+  expanders::Options options;
+  const TensorProto* tensor;  //!< The attribute of that type, or null.
+  const KnownValues& known;
+  SizeFacts& facts;
+  WeightReader& weights;
+
+  bool has(size_t input) const { return input < inputs.size() && inputs[input]; }
+  bool wants(size_t output) const { return output < outputs.size() && !outputs[output].empty(); }
+  Tensor operator[](size_t input) const;
+  llvm::SmallVector<Tensor> all() const;
+  /*! \brief A float attribute. */
+  double real(StringRef name, float fallback) const;
+
+  /*! \brief The elements of an input, which must follow from shapes and constants. */
+  KnownElements elements(size_t input) const;
+  Shape sizes(size_t input) const;
+  /*! \brief The same, where they may not depend on a dynamic size either. */
+  Axes integers(size_t input) const;
+  /*! \brief A list that is an attribute before opset `since`, and from then on an input. */
+  std::optional<Axes> list(StringRef name, size_t input, int64_t since) const;
+
+  /*! \brief The tensor with the facts that are known by now in its shape. */
+  Tensor settled(const Tensor& x) const;
+  /*! \brief Learns from extents that broadcast with each other, aligned on the right. */
+  void meet(llvm::ArrayRef<Expr> a, llvm::ArrayRef<Expr> b) const;
+  void equate(const Expr& a, const Expr& b) const { facts.equate(a, b, scope.location()); }
+  /*! \brief The tensors, settled after all have met. */
+  llvm::SmallVector<Tensor> together(llvm::ArrayRef<Tensor> tensors) const;
+  /*! \brief A matrix product whose operands' sizes have met. */
+  Tensor product(const Tensor& a, const Tensor& b) const;
+
+  using Setting = std::pair<StringRef, std::variant<int64_t, double, Axes, StringRef>>;
+  mlir::DictionaryAttr settings(llvm::ArrayRef<Setting> values) const;
+  /*! \brief The first result of one of Ingot's composites. */
+  Tensor call(StringRef composite, llvm::ArrayRef<Tensor> operands,
+              llvm::ArrayRef<Setting> values = {}) const;
+};
+
+}  // namespace ingot::onnx

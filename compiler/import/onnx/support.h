@@ -1,0 +1,22 @@
+/*!
+ * \file support.h
+ * \brief Finds the formula of a node, and lists the nodes of a model that have none.
+ */
+#pragma once
+
+#include "compiler/import/onnx/ops.h"
+
+namespace ingot::onnx {
+
+/*! \brief Null if there is none. `If` has none: the importer walks its branches. */
+const Op* findOp(const NodeProto& node);
+
+inline bool isIf(const NodeProto& node) { return node.op == "If" && node.domain.empty(); }
+
+/*! \brief Its own name, or else its op and its first output. */
+std::string nameOf(const NodeProto& node);
+
+/*! \brief One error for all that Ingot lacks, so that the user need not find it node by node. */
+llvm::Error checkSupport(const ModelProto& model);
+
+}  // namespace ingot::onnx
