@@ -94,6 +94,11 @@ def convolutions(t):
         depthwise = {"pad_mode": "pad", "pad": 1, "groups": 6}
         yield case([x, t(6, 1, 3, 3)], partial(F.conv2d, padding=1, groups=6), depthwise)
 
+    sliding = {"strides": [2, 1], "dilations": [1, 3], "pads": [1, 2, 0, 1], "group": 2}
+    reference = partial(conv, padding=[1, 0, 2, 1], stride=(2, 1), dilation=(1, 3), groups=2)
+    yield Case("Conv", [x, t(4, 3, 3, 2)], reference, sliding)
+    yield Case("Conv", [t(2, 6, 9), t(4, 6, 3)], F.conv1d)
+
     window = {"kernel_size": [3, 2], "strides": [2, 2], "pad": [1, 0, 1, 0]}
     for kind, pool in ("max", F.max_pool2d), ("avg", F.avg_pool2d):
         reference = partial(pool, kernel_size=(3, 2), stride=2, padding=(1, 0))
