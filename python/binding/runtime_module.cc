@@ -21,9 +21,10 @@ Model::Objects itemsOf(nb::handle tuple) {
 }
 
 template <typename Load>
-Model load(int threads, const Load& how) {
+Model load(int threads, bool verifyWeights, const Load& how) {
   ingot_options options = INGOT_OPTIONS_INIT;
   options.threads = threads;
+  options.verify_weights = verifyWeights;
   options.borrow_bytes = 1;
   ingot_model* model = nullptr;
   checkUnlocked([&] { return how(&options, &model); });
@@ -34,7 +35,7 @@ Model load(int threads, const Load& how) {
 Model loadView(nb::handle view, int threads) {
   if (!PyMemoryView_Check(view.ptr())) raise(PyExc_TypeError, "expected a memoryview");
   const Py_buffer* bytes = PyMemoryView_GET_BUFFER(view.ptr());
-  return load(threads, [&](auto... rest) {
+  return load(threads, /*verifyWeights=*/false, [&](auto... rest) {
     return ingot_model_load_memory(bytes->buf, bytes->len, rest...);
   });
 }
@@ -124,8 +125,8 @@ NB_MODULE(_runtime, module) {
   module.attr("version") = ingot_version();
   module.def("describe", describe);
   module.def("flat_key", flatKey);
-  module.def("load_file", [](const Path& path, int threads) {
-    return load(threads, [&](auto... rest) { return ingot_model_load(path.c_str(), rest...); });
+  module.def("load_file", [](const Path& path, int threads, bool verifyWeights) {
+    return load(threads, verifyWeights, [&](auto... rest) { return ingot_model_load(path.c_str(), rest...); });
   });
   module.def("load_bytes", loadView, nb::keep_alive<0, 1>());
 }

@@ -43,7 +43,7 @@ def explain(
     return Options(**options).explain(_read_graph(path, dims), format)
 
 
-def load(path: Path, *, threads: int | None = None) -> _runtime.Model:
+def load(path: Path, *, threads: int | None = None, verify_weights: bool = False) -> _runtime.Model:
     """Loads a `.ingot` file. It holds machine code: trust it as you would a shared library."""
     _require_readable(path)
-    return _runtime.load_file(path, thread_count(threads))
+    return _runtime.load_file(path, thread_count(threads), verify_weights)

@@ -48,6 +48,35 @@ TEST(Loading, EachFailureHasItsStatus) {
                INGOT_INVALID_ARGUMENT, "only one of allocate");
 }
 
+TEST(Loading, WeightsAreCopiedUnlessBorrowed) {
+  ScratchFolder folder;
+  Result<Graph> graph = Graph::load(folder.write("weighted.mlir", R"(
+    func.func @weighted(%x: tensor<2xf32>) -> tensor<2xf32> {
+      %w = gk.weight(dense_resource<w>) : tensor<2xf32>
+      %y = gk.add %x, %w : tensor<2xf32>
+      return %y : tensor<2xf32>
+    }
+    {-# dialect_resources: {builtin: {w: "0x040000000000803F00000040"}} #-})"));
+  ASSERT_TRUE(graph) << graph.error().str();
+  Artifact artifact = artifactOf(*graph);
+  alignas(64) std::array<uint8_t, 16384> bytes;
+  size_t size = artifact.bytes().size();
+  ASSERT_LE(size, bytes.size());
+  for (int borrows : {0, 1}) {
+    std::ranges::copy(artifact.bytes(), bytes.begin());
+    ingot_options options = INGOT_OPTIONS_INIT;
+    options.borrow_bytes = borrows;
+    ingot_model* model = nullptr;
+    ASSERT_EQ(ingot_model_load_memory(bytes.data(), size, &options, &model), INGOT_OK);
+    std::fill_n(&bytes[size - 8], 8, 0);
+    Host x({2}, 10), y({2});
+    ingot_tensor input = x.tensor(), output = y.tensor();
+    ASSERT_EQ(ingot_model_run(model, &input, 1, &output, 1), INGOT_OK);
+    EXPECT_EQ(y.values, borrows ? Floats({10, 11}) : Floats({11, 13}));
+    ingot_model_release(model);
+  }
+}
+
 TEST(Signature, NamesDynamicSizes) {
   Graph graph("flatten");
   Size batch = Size::named("batch"), seq = Size::named("seq");

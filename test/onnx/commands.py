@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from command_line import contents, enter_scratch_folder, ingot, save_tensors
+from command_line import contents, enter_scratch_folder, ingot, refuses, save_tensors
+from ingot import load
 from onnx_models import assert_close, model_of, normal, run_tests
 
 enter_scratch_folder()
@@ -35,6 +36,21 @@ def test_artifact_holds_the_weights():
     ingot("run", "model.ingot", "--inputs", "in", "--outputs", "out")
     check_result(W)
     assert contents("out") == contents("direct")
+
+
+def test_damaged_weights():
+    ingot("compile", save("model.onnx"), "-o", "damaged.ingot")
+    data = bytearray(Path("damaged.ingot").read_bytes())
+    data[-W.nbytes // 2] ^= 1
+    Path("damaged.ingot").write_bytes(data)
+    refuses("run", "damaged.ingot", "--inputs", "in", saying=["damaged.ingot", "its weights"])
+    assert load("damaged.ingot")(X)[0].shape == (5, 300)
+    try:
+        load("damaged.ingot", verify_weights=True)
+    except ValueError as error:
+        assert "its weights" in str(error), error
+    else:
+        raise AssertionError("it was loaded")
 
 
 def test_weights_stay_out_of_the_text():

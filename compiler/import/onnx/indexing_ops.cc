@@ -69,7 +69,7 @@ Results gatherAlong(const Node& node) {
   if (!requireInteger(node[1], "the indices")) return {};
   const KnownElements* known = node.known.find(node.inputs[1]);
   if (!known || known->size() != 1 || !get<Expr>(known->front()).asConstant())
-    return gather(x, fromFront(node[1], x.extent(axis)), axis);
+    return node.lookUp(x, fromFront(node[1], x.extent(axis)), axis);
   Expr index = get<Expr>(known->front());
   Shape shape = x.shape();
   shape.insert(shape.erase(shape.begin() + axis), node[1].rank(), 1);
@@ -95,11 +95,12 @@ struct Position {
     flat = flat * size + index;
   }
 
-  Tensor pick(const Tensor& x, int64_t axes) const {
+  Tensor pick(const Node& node, int64_t axes) const {
+    Tensor x = node[0];
     Shape shape = x.shape();
     Expr rows = gk::product(llvm::ArrayRef<Expr>(shape).take_front(axes));
     shape.insert(shape.erase(shape.begin(), shape.begin() + axes), rows);
-    return gather(reshape(x, shape), where(isInside, flat, -1), 0);
+    return node.lookUp(reshape(x, shape), where(isInside, flat, -1), 0);
   }
 };
 
@@ -120,7 +121,7 @@ Results gatherTuples(const Node& node) {
     Expr extent = x.extent(batched + part);
     position.descend(fromFront(reshape(slice(tuples, -1, {part, 1}), leading), extent), extent);
   }
-  return position.pick(x, batched + depth);
+  return position.pick(node, batched + depth);
 }
 
 Results gatherElements(const Node& node) {
@@ -133,7 +134,7 @@ Results gatherElements(const Node& node) {
         axis == along ? fromFront(node[1], x.extent(axis)) : node.scope.iota(node[1].shape(), axis),
         x.extent(axis));
   }
-  return position.pick(x, x.rank());
+  return position.pick(node, x.rank());
 }
 
 Results triangle(const Node& node) {

@@ -76,6 +76,10 @@ SmallVector<Tensor> Node::together(ArrayRef<Tensor> tensors) const {
   return llvm::map_to_vector(tensors, [&](const Tensor& x) { return settled(x); });
 }
 
+Tensor Node::lookUp(const Tensor& x, const Tensor& indices, int64_t axis) const {
+  return gather(x, isTaken ? where(Tensor(scope, isTaken), indices, 0) : indices, axis);
+}
+
 Tensor Node::product(const Tensor& a, const Tensor& b) const {
   if (a.rank() >= 2 && b.rank() >= 2) {
     equate(b.extent(-2), a.extent(-1));

@@ -28,6 +28,7 @@ struct Node {
   const KnownValues& known;
   SizeFacts& facts;
   WeightReader& weights;
+  mlir::Value isTaken;  //!< Whether a call takes the branch that the node is in; null if all do.
 
   bool has(size_t input) const { return input < inputs.size() && inputs[input]; }
   bool wants(size_t output) const { return output < outputs.size() && !outputs[output].empty(); }
@@ -51,6 +52,8 @@ struct Node {
   void equate(const Expr& a, const Expr& b) const { facts.equate(a, b, scope.location()); }
   /*! \brief The tensors, settled after all have met. */
   llvm::SmallVector<Tensor> together(llvm::ArrayRef<Tensor> tensors) const;
+  /*! \brief A gather whose indices cannot fail a call that does not take the node's branch. */
+  Tensor lookUp(const Tensor& x, const Tensor& indices, int64_t axis) const;
   /*! \brief A matrix product whose operands' sizes have met. */
   Tensor product(const Tensor& a, const Tensor& b) const;
 

@@ -128,7 +128,8 @@ LogicalResult Walker::addNode(const NodeProto& proto, Frame& frame) {
             tensor,
             known_,
             facts_,
-            weights_};
+            weights_,
+            frame.isTaken};
   Results results = model_.calleeOf(proto) ? callFunction(proto, attributes, node, frame)
                     : isIf(proto)          ? branch(attributes, node, frame)
                                            : applyOp(proto, attributes, node);
@@ -161,7 +162,8 @@ Results Walker::callFunction(const NodeProto& proto, const Attributes& attribute
                            node.inputs.size());
   Frame frame{.opsets = &callee.opsets,
               .prefix = caller.prefix + nameOf(proto) + "/",
-              .depth = caller.depth + 1};
+              .depth = caller.depth + 1,
+              .isTaken = caller.isTaken};
   for (const AttributeProto& fallback : callee.defaults)
     frame.attributes[fallback.name] = &fallback;
   for (const auto& [name, attribute] : attributes) frame.attributes[name] = attribute;
@@ -179,11 +181,13 @@ Results Walker::callFunction(const NodeProto& proto, const Attributes& attribute
 
 /*! \brief Imports the branch that is taken; if only a call can tell, both, and selects. */
 Results Walker::branch(const Attributes& attributes, const Node& node, const Frame& outer) {
-  auto import = [&](StringRef name) -> Results {
+  auto import = [&](StringRef name, std::optional<Tensor> isTaken = {}) -> Results {
     const AttributeProto* attribute = attributes.lookup(name);
     if (!attribute || attribute->graph.empty())
       return node.scope.fail("needs the graph '{0}'", name);
-    Frame frame{&outer, outer.opsets, outer.prefix, outer.depth + 1, outer.attributes};
+    Frame frame{&outer, outer.opsets, outer.prefix, outer.depth + 1, outer.isTaken, outer.attributes};
+    if (isTaken)
+      frame.isTaken = (outer.isTaken ? *isTaken & Tensor(node.scope, outer.isTaken) : *isTaken).value();
     FailureOr<SmallVector<Value>> values = walk(attribute->graph.front(), frame);
     if (failed(values)) return node.scope.fail("its branch failed");
     return Results(
@@ -197,8 +201,8 @@ Results Walker::branch(const Attributes& attributes, const Node& node, const Fra
     if (std::optional<int64_t> holds = facts_.apply(get<Expr>(known->front())).asConstant())
       return import(*holds != 0 ? "then_branch" : "else_branch");
   }
-  Results taken = import("then_branch");
-  Results others = import("else_branch");
+  Results taken = import("then_branch", condition);
+  Results others = import("else_branch", apply(gk::ScalarOp::Not, {condition}));
   node.scope.require(taken.size() == others.size(), "its branches give {0} and {1} outputs",
                      taken.size(), others.size());
   for (auto [a, b] : llvm::zip(taken, others)) {
