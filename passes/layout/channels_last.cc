@@ -114,7 +114,7 @@ class Twins {
     auto argument = [&](Value x) {
       return expanders::Tensor(scope, block.addArgument(x.getType(), x.getLoc()));
     };
-    Value result = expandByName("Conv", {scope,
+    Value result = expanders::expandByName("Conv", {scope,
                                          llvm::map_to_vector(op->getOperands(), argument),
                                          {scope, cast<CompositeOp>(op).getOptions()}})[0]
                        .value();

@@ -202,7 +202,7 @@ Results Walker::branch(const Attributes& attributes, const Node& node, const Fra
       return import(*holds != 0 ? "then_branch" : "else_branch");
   }
   Results taken = import("then_branch", condition);
-  Results others = import("else_branch", apply(gk::ScalarOp::Not, {condition}));
+  Results others = import("else_branch", expanders::apply(gk::ScalarOp::Not, {condition}));
   node.scope.require(taken.size() == others.size(), "its branches give {0} and {1} outputs",
                      taken.size(), others.size());
   for (auto [a, b] : llvm::zip(taken, others)) {
