@@ -108,8 +108,11 @@ class Twins {
     auto [known, isNew] = prices_.try_emplace(
         {op->getAttrDictionary(), op->getOperand(0).getType(), op->getOperand(1).getType()});
     if (!isNew) return known->second;
-    Block block;
-    OpBuilder builder = OpBuilder::atBlockEnd(&block);
+    OpBuilder builder(op->getContext());
+    OwningOpRef<func::FuncOp> alone =
+        func::FuncOp::create(op->getLoc(), "alone", builder.getFunctionType({}, {}));
+    Block& block = *alone->addEntryBlock();
+    builder.setInsertionPointToEnd(&block);
     expanders::Scope scope(builder, op->getLoc());
     auto argument = [&](Value x) {
       return expanders::Tensor(scope, block.addArgument(x.getType(), x.getLoc()));

@@ -45,7 +45,7 @@ class Separator {
       names_.push_back(name);
     }
     for (Operation& op :
-         llvm::make_early_inc_range(llvm::reverse(graph_.front().without_terminator()))) {
+         llvm::make_early_inc_range(llvm::drop_begin(llvm::reverse(graph_.front())))) {
       if (op.use_empty()) op.erase();
     }
     SmallVector<DictionaryAttr> names;

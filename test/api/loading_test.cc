@@ -52,7 +52,7 @@ TEST(Loading, WeightsAreCopiedUnlessBorrowed) {
   ScratchFolder folder;
   Result<Graph> graph = Graph::load(folder.write("weighted.mlir", R"(
     func.func @weighted(%x: tensor<2xf32>) -> tensor<2xf32> {
-      %w = gk.weight(dense_resource<w>) : tensor<2xf32>
+      %w = gk.weight(dense_resource<w> : tensor<2xf32>) : tensor<2xf32>
       %y = gk.add %x, %w : tensor<2xf32>
       return %y : tensor<2xf32>
     }

@@ -78,6 +78,18 @@ def test_sizes_that_must_agree():
     assert all(words in message for words in ("'mask'", "9", "7", "'old'", "'new'")), message
 
 
+def test_mask_that_is_too_short_for_its_positions():
+    body = """s = Shape(x) n = Gather(s, zero) at = Range(zero, n, one)
+              kept = Gather(mask, at) y = Mul(x, kept)"""
+    shapes, weights = {"x": ["n"], "mask": ["total"]}, {"zero": np.int64(0), "one": np.int64(1)}
+    inputs = dict.fromkeys(shapes, normal(1))
+    model = compiled(model_of(body, inputs, weights=weights, shapes=shapes))
+    for n, total in (0, 0), (3, 3), (3, 5):
+        assert_close(model(normal(n), normal(total))[0], normal(n) * normal(total)[:n])
+    message = refusal(lambda: model(normal(7), normal(5)))
+    assert "n = 7 from input 'x'" in message and "total = 5 from input 'mask'" in message, message
+
+
 def test_shape_from_data_is_refused():
     model = model_of("[fold] y = Reshape(x, s)", {"x": normal(6), "s": np.array([2, 3])})
     assert "fold" in refusal(lambda: compiled(model))

@@ -26,7 +26,7 @@ func.func @two_convolutions(%x: !image, %w: !filters) -> !image {
 // NARROW: %[[FIRST:.*]] = gk.matmul {{.*}} -> tensor<1x8x8xf32>
 // NARROW-NEXT: gk.matmul %[[FIRST]], %arg0
 func.func @only_products_with_weights(%x: !square) -> !square {
-  %w = gk.weight(dense_resource<w>) : !square
+  %w = gk.weight(dense_resource<w> : !square) : !square
   %0 = gk.matmul %x, %w : (!square, !square) -> !square
   %1 = gk.matmul %0, %x : (!square, !square) -> !square
   return %1 : !square

@@ -56,6 +56,35 @@ Results sliceRanges(const Node& node) {
   return slice(x, ranges);
 }
 
+/*! \brief The last element of int64 indices, if it is a sum of products of positions and sizes. */
+std::optional<Expr> lastOf(mlir::Value value, int depth = 8) {
+  mlir::Operation* op = value.getDefiningOp();
+  if (!op || depth == 0 || !gk::elementOf(value).isSignlessInteger(64)) return std::nullopt;
+  if (auto iota = dyn_cast<gk::IotaOp>(op)) return gk::shapeOf(value)[iota.getAxis()] - 1;
+  if (auto size = dyn_cast<gk::ExtentOp>(op)) return size.getValue().getValues().front();
+  if (auto constant = dyn_cast<gk::ConstantOp>(op)) {
+    int64_t number = llvm::cast<mlir::IntegerAttr>(constant.getValue()).getInt();
+    return llvm::isInt<16>(number) ? std::optional<Expr>(number) : std::nullopt;
+  }
+  if (isa<gk::ReshapeOp, gk::BroadcastOp>(op)) return lastOf(op->getOperand(0), depth - 1);
+  if (!isa<gk::AddOp, gk::MulOp>(op)) return std::nullopt;
+  std::optional<Expr> a = lastOf(op->getOperand(0), depth - 1);
+  std::optional<Expr> b = lastOf(op->getOperand(1), depth - 1);
+  if (!a || !b) return std::nullopt;
+  return isa<gk::AddOp>(op) ? *a + *b : *a * *b;
+}
+
+/*!
+ * \brief Has each call check its sizes against indices that follow from them, as a mask's do.
+ *
+ * The gather would fail too, but could not name the sizes. The slice is there for its requirement.
+ */
+void requireRoom(const Node& node, const Tensor& indices, int64_t axis) {
+  std::optional<Expr> last = indices && !node.isTaken ? lastOf(indices.value()) : std::nullopt;
+  if (last && !last->asConstant())
+    slice(node[0], axis, {gk::max(node.facts.apply(*last), 0), gk::min(gk::product(indices.shape()), 1)});
+}
+
 /*! \brief Indices as int64, counted from the front. */
 Tensor fromFront(const Tensor& indices, const Expr& extent) {
   requireInteger(indices, "the indices");
@@ -68,8 +97,10 @@ Results gatherAlong(const Node& node) {
   int64_t axis = x.axis(node.options.integer("axis", 0));
   if (!requireInteger(node[1], "the indices")) return {};
   const KnownElements* known = node.known.find(node.inputs[1]);
-  if (!known || known->size() != 1 || !get<Expr>(known->front()).asConstant())
+  if (!known || known->size() != 1 || !get<Expr>(known->front()).asConstant()) {
+    requireRoom(node, node[1], axis);
     return node.lookUp(x, fromFront(node[1], x.extent(axis)), axis);
+  }
   Expr index = get<Expr>(known->front());
   Shape shape = x.shape();
   shape.insert(shape.erase(shape.begin() + axis), node[1].rank(), 1);
@@ -117,7 +148,11 @@ Results gatherTuples(const Node& node) {
   Position position(node.scope);
   for (int64_t axis : llvm::seq(batched))
     position.descend(node.scope.iota(leading, axis), x.extent(axis));
+  auto parts = tuples ? tuples.value().getDefiningOp<gk::ConcatOp>() : nullptr;
+  bool isJoined = parts && parts.getAxis() == leading.size() && parts.getNumOperands() == depth;
   for (int64_t part : llvm::seq(depth)) {
+    if (isJoined && gk::shapeOf(parts.getOperand(part)).back() == 1)
+      requireRoom(node, {node.scope, parts.getOperand(part)}, batched + part);
     Expr extent = x.extent(batched + part);
     position.descend(fromFront(reshape(slice(tuples, -1, {part, 1}), leading), extent), extent);
   }
