@@ -45,13 +45,13 @@ def run(folder):
     inputs = dict(zip((x.name for x in proto.graph.input), read(folder, "input"), strict=False))
     results = model(*(inputs[spec.name] for spec in model.inputs))
     for actual, expected in zip(results, read(folder, "output"), strict=True):
-        assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
+        assert (str(actual.dtype), actual.shape) == (expected.dtype.name, expected.shape)
         # The expected values of 16 bits were rounded after each step.
         rtol = {"bfloat16": 2**-6, "float16": 2**-8}.get(expected.dtype.name, 1e-3)
         if expected.dtype.kind in "iub":
             np.testing.assert_array_equal(actual, expected)
         else:
-            np.testing.assert_allclose(actual.astype(float), expected.astype(float), rtol, 1e-6)
+            np.testing.assert_allclose(np.asarray(actual, float), expected.astype(float), rtol, 1e-6)
 
 
 outcomes = collections.Counter()

@@ -57,19 +57,19 @@ Results sliceRanges(const Node& node) {
 }
 
 /*! \brief The last element of int64 indices, if it is a sum of products of positions and sizes. */
-std::optional<Expr> lastOf(mlir::Value value, int depth = 8) {
+std::optional<Expr> lastOf(mlir::Value value, int& stepsLeft) {
   mlir::Operation* op = value.getDefiningOp();
-  if (!op || depth == 0 || !gk::elementOf(value).isSignlessInteger(64)) return std::nullopt;
+  if (!op || --stepsLeft < 0 || !gk::elementOf(value).isSignlessInteger(64)) return std::nullopt;
   if (auto iota = dyn_cast<gk::IotaOp>(op)) return gk::shapeOf(value)[iota.getAxis()] - 1;
   if (auto size = dyn_cast<gk::ExtentOp>(op)) return size.getValue().getValues().front();
   if (auto constant = dyn_cast<gk::ConstantOp>(op)) {
     int64_t number = llvm::cast<mlir::IntegerAttr>(constant.getValue()).getInt();
     return llvm::isInt<16>(number) ? std::optional<Expr>(number) : std::nullopt;
   }
-  if (isa<gk::ReshapeOp, gk::BroadcastOp>(op)) return lastOf(op->getOperand(0), depth - 1);
+  if (isa<gk::ReshapeOp, gk::BroadcastOp>(op)) return lastOf(op->getOperand(0), stepsLeft);
   if (!isa<gk::AddOp, gk::MulOp>(op)) return std::nullopt;
-  std::optional<Expr> a = lastOf(op->getOperand(0), depth - 1);
-  std::optional<Expr> b = lastOf(op->getOperand(1), depth - 1);
+  std::optional<Expr> a = lastOf(op->getOperand(0), stepsLeft);
+  std::optional<Expr> b = lastOf(op->getOperand(1), stepsLeft);
   if (!a || !b) return std::nullopt;
   return isa<gk::AddOp>(op) ? *a + *b : *a * *b;
 }
@@ -80,7 +80,8 @@ std::optional<Expr> lastOf(mlir::Value value, int depth = 8) {
  * The gather would fail too, but could not name the sizes. The slice is there for its requirement.
  */
 void requireRoom(const Node& node, const Tensor& indices, int64_t axis) {
-  std::optional<Expr> last = indices && !node.isTaken ? lastOf(indices.value()) : std::nullopt;
+  int stepsLeft = 40;
+  std::optional<Expr> last = indices && !node.isTaken ? lastOf(indices.value(), stepsLeft) : std::nullopt;
   if (last && !last->asConstant())
     slice(node[0], axis, {gk::max(node.facts.apply(*last), 0), gk::min(gk::product(indices.shape()), 1)});
 }
