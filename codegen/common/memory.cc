@@ -169,4 +169,8 @@ void Pointer::prefetch(Ir& b) const {
   LLVM::Prefetch::create(b, address, /*rw=*/0, /*hint=*/2, /*cache=*/1);
 }
 
+void Pointer::prefetchNear(Ir& b) const {
+  LLVM::Prefetch::create(b, address, /*rw=*/0, /*hint=*/3, /*cache=*/1);
+}
+
 }  // namespace ingot::codegen

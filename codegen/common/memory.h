@@ -43,6 +43,8 @@ struct Pointer {
   void stream(Ir& b, mlir::Value value) const;
   /*! \brief Fetches into the second-level cache, which leaves the first to the current work. */
   void prefetch(Ir& b) const;
+  /*! \brief Fetches into the first-level cache. */
+  void prefetchNear(Ir& b) const;
 };
 
 }  // namespace ingot::codegen

@@ -90,6 +90,16 @@ class AttentionSkeleton {
             [&](Value row) { body(row, b_.min(b_.sub(rows.length(b_), row), panels.tile.rows)); });
   }
 
+  /*! \brief A block for the tile at `row`, which prefetches its share of the one `gap` further on. */
+  Panel rightFactor(const Panels& panels, const Matrix& block, const Expr& depth,
+                    Value row, const Expr& gap) {
+    int64_t tiles = kStripRows / panels.tile.rows;
+    Value share = b_.div(b_.mul(row, eval_.index(gap)), kStripRows);
+    return {block, type_, isLargePanel(panels.tile, depth, b_.target()),
+            block.start.at(b_, b_.add(eval_.index(gap), share)).address,
+            b_.index(panels.tile.columns() * gk::bytesOf(type_) / tiles)};
+  }
+
   Panels pack(NodeId id, unsigned depth, unsigned columns) {
     Panels panels{gk::RegisterTile(extent(columns), type_, b_.target()), columns};
     panels.pitch = padded(task_, panels.tile.columns());
@@ -117,7 +127,7 @@ class AttentionSkeleton {
     TileMultiplier multiplier(b_, keys.tile, type_, extent(kQuery));
     forPanels(keys, [&](const Side& columns, const Matrix& panel) {
       forTiles(rows, keys, [&](Value row, Value count) {
-        multiplier.multiply(queries, row, count, {panel, type_},
+        multiplier.multiply(queries, row, count, rightFactor(keys, panel, extent(kDepth), row, keys.each),
                             {scores.at(b_, row, columns.span.begin), scores.stride}, {});
       });
     });
@@ -205,8 +215,9 @@ class AttentionSkeleton {
         Side keys{kKey, pieceOf(task_, block, kBlockKeys, extent(kKey)), kBlockKeys};
         RowTable left = tabulateRows(task_, {shares.start.at(b_, keys.span.begin), shares.stride},
                                      rows.length(b_), kStripRows, keys.length(b_));
-        Panel right{{panel.at(b_, keys.span.begin, b_.index(0)), panel.stride}, type_};
+        Matrix part{panel.at(b_, keys.span.begin, b_.index(0)), panel.stride};
         forTiles(rows, values, [&](Value row, Value count) {
+          Panel right = rightFactor(values, part, kBlockKeys, row, values.pitch * kBlockKeys);
           multiplier.multiply(left, row, count, right, {sums.at(b_, row, b_.index(0)), sums.stride},
                               blocks == 1 ? Value() : b_.less(b_.index(0), block));
         });

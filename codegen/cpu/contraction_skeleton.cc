@@ -15,6 +15,14 @@ using namespace mlir;
 using namespace gk::product_dims;
 using gk::Expr;
 
+/*! \brief The forms that one panel may be read in. Its tiles each prefetch a share of the next. */
+struct Panels {
+  Panel packed;
+  Value share;     //!< The bytes from one tile's share to another's.
+  Value isDirect;  //!< Null for never.
+  Panel direct;
+};
+
 class ContractionSkeleton {
  public:
   explicit ContractionSkeleton(Task& task, const gk::ProductTiling& tiling)
@@ -70,20 +78,24 @@ class ContractionSkeleton {
       b_.loop(panels.begin, panels.end, 1, [&](Value panel) {
         Side columns{kColumn, pieceOf(task_, panel, tile_.columns(), extent(kColumn)),
                      tile_.columns()};
-        Panel right = findPanel(depth, columns, tiles);
-        if (isPacked()) aimAtNext(right, depth, panel, panels, isLast, tiles);
+        Panels right = isPacked() ? findPacked(depth, columns, aimAtNext(depth, panel, panels, isLast), tiles)
+                                  : packPanel(depth, columns, tiles);
         b_.loop(b_.index(0), tiles, 1, [&](Value position) {
           Value row = b_.mul(position, tile_.rows);
           Value count = b_.min(b_.sub(rows.length(b_), row), tile_.rows);
           Matrix own{sums, b_.index(tile_.columns())};
           if (isKept) own.start = own.at(b_, row, b_.mul(b_.sub(panel, panels.begin), perPanel));
-          Panel share = right;
-          if (isPacked()) {
-            Value each = b_.mul(right.aheadStep, depth.length(b_));
-            share.ahead = bytes({right.ahead}, b_.mul(position, each));
+          Value adds = isKept ? b_.less(b_.index(0), block) : Value();
+          auto multiply = [&](const Panel& from) {
+            multiplier_.multiply(left, row, count, from, own, adds);
+          };
+          Panel share = right.packed;
+          if (share.ahead) share.ahead = bytes({share.ahead}, b_.mul(position, right.share));
+          if (right.isDirect) {
+            b_.when(right.isDirect, [&] { multiply(right.direct); }, [&] { multiply(share); });
+          } else {
+            multiply(share);
           }
-          multiplier_.multiply(left, row, count, share, own,
-                               isKept ? b_.less(b_.index(0), block) : Value());
           Value first = b_.add(rows.span.begin, row);
           b_.when(isLast,
                   [&] { finish({kRow, {first, b_.add(first, count)}, tile_.rows}, columns, own); });
@@ -102,56 +114,50 @@ class ContractionSkeleton {
     return eval_.source(load).at(b_, eval_.index(load.offset));
   }
 
-  Panel findPanel(const Side& depth, const Side& columns, Value tiles) {
-    Type stored = tiling_.right ? task_.space.nodes[tiling_.right->load].element() : Type();
-    auto inPlace = [&] {
-      return Matrix{addressInPlace(depth.span.begin, columns.span.begin),
-                    eval_.index(tiling_.right->stride)};
-    };
-    if (isPacked()) return {inPlace(), stored};
-    Expr pitch = padded(task_, tile_.columns());
-    Matrix packed{task_.scratch(type_, padded(task_, depth.most) * pitch), eval_.index(pitch)};
-    auto pack = [&] {
-      packBlock(task_, factor(1), depth, columns, packed);
-      return Values{packed.start.address, packed.stride};
-    };
-    if (!stored || storageType(stored) != type_) {
-      pack();
-      return {packed, type_};
-    }
-    // A panel that is read once or twice is not worth a copy.
-    Matrix source = inPlace();
-    Value isWhole = b_.equal(columns.length(b_), tile_.columns());
-    Values direct = {source.start.address, source.stride};
-    Values chosen = b_.choose(
-        b_.bitAnd(isWhole, b_.less(tiles, 3)), ValueRange(direct).getTypes(),
-        [&] { return direct; }, pack);
-    int64_t size = gk::bytesOf(stored);
-    int64_t width = tile_.columns() * size;
-    return {{{chosen[0], type_}, chosen[1]},
-            type_,
-            bytes(source.start, b_.index(width)),
-            b_.index(width / 2),
-            b_.mul(source.stride, size)};
-  }
-
-  /*! \brief Has the tiles of a packed panel each prefetch their share of the block that is next. */
-  void aimAtNext(Panel& right, const Side& depth, Value panel, Span panels, Value isLast,
-                 Value tiles) {
-    constexpr int64_t kStreamingAhead = 4096;
+  /*! \brief Where the block starts that the thread takes after this one. */
+  Pointer aimAtNext(const Side& depth, Value panel, Span panels, Value isLast) {
     Value next = b_.add(panel, 1);
     Value isEnd = b_.equal(next, panels.end);
     Value deeper = b_.select(isLast, b_.index(0), depth.span.end);
     Value again = b_.select(isLast, next, panels.begin);
-    Pointer following = addressInPlace(b_.select(isEnd, deeper, depth.span.begin),
-                                       b_.mul(b_.select(isEnd, again, next), tile_.columns()));
-    // One tile reads the panel once, as fast as it comes, and leaves no time to fetch another.
-    right.ahead =
-        b_.select(b_.equal(tiles, 1), bytes(right.matrix.start, b_.index(kStreamingAhead)),
-                  following.address);
-    int64_t width = tile_.columns() * gk::bytesOf(right.element);
-    right.aheadStep = b_.div(b_.add(tiles, width - 1), tiles);
-    right.aheadGap = b_.div(right.aheadStep, 2);
+    return addressInPlace(b_.select(isEnd, deeper, depth.span.begin),
+                          b_.mul(b_.select(isEnd, again, next), tile_.columns()));
+  }
+
+  Matrix inPlace(const Side& depth, const Side& columns) {
+    return {addressInPlace(depth.span.begin, columns.span.begin),
+            eval_.index(tiling_.right->stride)};
+  }
+
+  Type stored() const { return task_.space.nodes[tiling_.right->load].element(); }
+  bool isLarge() const { return isLargePanel(tile_, tiling_.blockDepth, b_.target()); }
+
+  Panels findPacked(const Side& depth, const Side& columns, Pointer next, Value tiles) {
+    Value step = b_.div(b_.add(tiles, tile_.columns() * gk::bytesOf(stored()) - 1), tiles);
+    return {{inPlace(depth, columns), stored(), isLarge(), next.address, step},
+            b_.mul(step, depth.length(b_))};
+  }
+
+  Panels packPanel(const Side& depth, const Side& columns, Value tiles) {
+    Expr pitch = padded(task_, tile_.columns());
+    Matrix packed{task_.scratch(type_, padded(task_, depth.most) * pitch), eval_.index(pitch)};
+    Panels panels{{packed, type_, isLarge()}};
+    auto pack = [&] { packBlock(task_, factor(1), depth, columns, packed); };
+    if (!tiling_.right || storageType(stored()) != type_) {
+      pack();
+      return panels;
+    }
+    Matrix source = inPlace(depth, columns);
+    int64_t width = tile_.columns() * gk::bytesOf(type_);
+    panels.packed.ahead = bytes(source.start, b_.index(width));
+    panels.packed.aheadStep = b_.mul(source.stride, gk::bytesOf(type_));
+    panels.share = b_.min(b_.div(b_.add(tiles, width - 1), tiles), kCacheLine);
+    panels.direct = {source, type_, false, panels.packed.ahead, panels.packed.aheadStep,
+                     b_.index(width / 2)};
+    // A panel that is read once or twice is not worth a copy.
+    panels.isDirect = b_.bitAnd(b_.equal(columns.length(b_), tile_.columns()), b_.less(tiles, 3));
+    b_.when(panels.isDirect, [] {}, pack);
+    return panels;
   }
 
   void finish(const Side& rows, const Side& columns, const Matrix& sums) {

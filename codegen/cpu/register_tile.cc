@@ -11,9 +11,25 @@
 namespace ingot::codegen::cpu {
 
 using namespace mlir;
-static int64_t tune(const char* name, int64_t fallback) {
-  return getenv(name) ? atoi(getenv(name)) : fallback;
+
+bool isLargePanel(const gk::RegisterTile& tile, const gk::Expr& depth, const gk::Target& target) {
+  return depth.asConstant().value_or(INT32_MAX) * tile.vectors * target.vectorBytes >
+         target.firstCacheBytes / 2;
 }
+
+struct TileMultiplier::Arguments {
+  RowTable left;  //!< From the tile's first row on.
+  Value count;
+  Panel right;
+  Matrix sums;
+  Value adds;
+
+  std::array<Value*, 12> values() {
+    return {&left.entries.address, &right.matrix.start.address, &sums.start.address, &count,
+            &right.ahead, &right.aheadStep, &right.aheadGap, &adds, &left.runs, &left.runLength,
+            &right.matrix.stride, &sums.stride};
+  }
+};
 
 TileMultiplier::TileMultiplier(Ir& b, const gk::RegisterTile& tile, Type type, const gk::Expr& rows)
     : b_(b), tile_(tile), type_(type) {
@@ -30,7 +46,9 @@ TileMultiplier::TileMultiplier(Ir& b, const gk::RegisterTile& tile, Type type, c
 
 Values TileMultiplier::sumRun(ArrayRef<Pointer> rows, Value length, const Panel& right,
                               ValueRange sums) const {
+  constexpr int64_t kStepsAhead = 16;
   bool isReal = gk::isFloat(type_);
+  int64_t vectorBytes = tile_.lanes * gk::bytesOf(right.element);
   // The panel and the prefetch have addresses of their own, so that one index serves all rows.
   auto steps = [&](Value begin, Value end, int64_t unroll, ValueRange initial) {
     return b_.loop(begin, end, unroll, initial, [&](Value k, ValueRange carried) {
@@ -39,26 +57,23 @@ Values TileMultiplier::sumRun(ArrayRef<Pointer> rows, Value length, const Panel&
       Pointer ahead{right.ahead, b_.getI8Type()};
       if (right.ahead) ahead = ahead.at(b_, b_.mul(k, right.aheadStep));
       for (int64_t step = 0; step < unroll; ++step) {
-        Pointer line = factors.at(b_, b_.mul(right.matrix.stride, step));
         Values ys;
-        for (int64_t j = 0; j < tile_.vectors; ++j)
-          ys.push_back(decode(b_, line.at(b_, b_.index(j * tile_.lanes)).load(b_, tile_.lanes),
-                              right.element));
-        if (right.ahead && tune("PF", 2)) {
+        for (int64_t j = 0; j < tile_.vectors; ++j) {
+          auto at = [&](int64_t line) {
+            return factors.at(b_, b_.add(b_.mul(right.matrix.stride, line), j * tile_.lanes));
+          };
+          ys.push_back(decode(b_, at(step).load(b_, tile_.lanes), right.element));
+          if (right.isLarge && (step * tile_.vectors + j) * vectorBytes % kCacheLine == 0)
+            at(step + kStepsAhead).prefetchNear(b_);
+        }
+        if (right.ahead) {
           ahead.prefetch(b_);
-          if (tune("PF", 2) > 1) ahead.at(b_, right.aheadGap).prefetch(b_);
+          if (right.aheadGap) ahead.at(b_, right.aheadGap).prefetch(b_);
           ahead = ahead.at(b_, right.aheadStep);
         }
         Value* sum = next.begin();
-        int64_t j = 0;
         for (const Pointer& row : rows) {
           Value x = b_.splat(row.at(b_, k).at(b_, b_.index(step)).load(b_, 0), tile_.lanes);
-          if (tune("L1", 0) && j < tile_.vectors)
-            LLVM::Prefetch::create(
-                b_,
-                line.at(b_, b_.add(b_.mul(right.matrix.stride, tune("L1", 0)), tile_.lanes * j++))
-                    .address,
-                0, 3, 1);
           for (Value y : ys) {
             *sum = isReal ? mlir::math::FmaOp::create(b_, x, y, *sum) : b_.add(b_.mul(x, y), *sum);
             ++sum;
@@ -68,17 +83,16 @@ Values TileMultiplier::sumRun(ArrayRef<Pointer> rows, Value length, const Panel&
       return next;
     });
   };
-  int64_t unroll = std::ssize(rows) == tile_.rows ? tune("UN", 2) : 1;
+  int64_t unroll = std::ssize(rows) == tile_.rows ? 2 : 1;
   Value whole = b_.bitAnd(length, -unroll);
   Values most = steps(b_.index(0), whole, unroll, sums);
   return unroll == 1 ? most : steps(whole, length, 1, most);
 }
 
-Values TileMultiplier::sumRows(int64_t height, const RowTable& left, Value row,
-                               const Panel& right) const {
+Values TileMultiplier::sumRows(int64_t height, const RowTable& left, const Panel& right) const {
   Values zeros(height * tile_.vectors, b_.zero(withLanes(type_, tile_.lanes)));
   return b_.loop(b_.index(0), left.runs, 1, zeros, [&](Value run, ValueRange sums) {
-    Pointer entries = left.entries.at(b_, b_.add(b_.mul(run, left.pitch), row));
+    Pointer entries = left.entries.at(b_, b_.mul(run, left.pitch));
     SmallVector<Pointer> rows;
     for (int64_t i = 0; i < height; ++i)
       rows.push_back({entries.at(b_, b_.index(i)).load(b_, 0), type_});
@@ -92,10 +106,10 @@ Values TileMultiplier::sumRows(int64_t height, const RowTable& left, Value row,
   });
 }
 
-void TileMultiplier::multiply(const RowTable& left, Value row, Value count, const Panel& right,
-                              const Matrix& sums, Value adds) const {
+void TileMultiplier::emitBody(const Arguments& arguments) const {
+  const auto& [left, count, right, sums, adds] = arguments;
   auto emitHeight = [&](int64_t height) {
-    Values products = sumRows(height, left, row, right);
+    Values products = sumRows(height, left, right);
     auto store = [&](bool adding) {
       for (int64_t n = 0; n < std::ssize(products); ++n) {
         Pointer slot =
@@ -118,6 +132,41 @@ void TileMultiplier::multiply(const RowTable& left, Value row, Value count, cons
         [&] { choose(heights.drop_front()); });
   };
   choose(heights_);
+}
+
+void TileMultiplier::multiply(const RowTable& left, Value row, Value count, const Panel& right,
+                              const Matrix& sums, Value adds) const {
+  Arguments arguments{left, count, right, sums, adds};
+  arguments.left.entries = left.entries.at(b_, row);
+  // Constants are compiled in. The name says all that the code depends on, so kernels can share it.
+  std::string name = llvm::formatv("multiply_{0}_{1}_{2}x{3:$[x]}_{4}_{5:d}", type_, right.element,
+                                   tile_.vectors, llvm::make_range(heights_.begin(), heights_.end()),
+                                   constantOf(left.runs) == 1 ? 0 : left.pitch, right.isLarge);
+  Values passed;
+  for (Value* value : arguments.values()) {
+    std::optional<int64_t> number = *value ? constantOf(*value) : std::nullopt;
+    name += number ? "_" + std::to_string(*number) : *value ? "_v" : "_";
+    if (*value && !number) passed.push_back(*value);
+  }
+  auto module = b_.getInsertionBlock()->getParentOp()->getParentOfType<ModuleOp>();
+  auto function = module.lookupSymbol<LLVM::LLVMFuncOp>(name);
+  if (!function) {
+    OpBuilder::InsertionGuard guard(b_);
+    b_.setInsertionPointToStart(module.getBody());
+    auto type = LLVM::LLVMFunctionType::get(b_.getType<LLVM::LLVMVoidType>(),
+                                            llvm::to_vector(ValueRange(passed).getTypes()));
+    function = LLVM::LLVMFuncOp::create(b_, name, type, LLVM::Linkage::Internal);
+    b_.setInsertionPointToEnd(function.addEntryBlock(b_));
+    unsigned next = 0;
+    for (Value* value : arguments.values()) {
+      if (!*value) continue;
+      *value = constantOf(*value) ? b_.clone(*value->getDefiningOp())->getResult(0)
+                                  : Value(function.getArgument(next++));
+    }
+    emitBody(arguments);
+    LLVM::ReturnOp::create(b_, ValueRange());
+  }
+  LLVM::CallOp::create(b_, function, passed);
 }
 
 }  // namespace ingot::codegen::cpu

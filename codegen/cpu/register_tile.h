@@ -20,13 +20,22 @@ struct RowTable {
 /*! \brief One panel of a block of a right factor. */
 struct Panel {
   Matrix matrix;
-  mlir::Type element;  //!< As a tensor has it; 16-bit floats are widened as they are loaded.
-  /*! \brief Two lines to prefetch at each step: the first at step 0, the way to the second, and the
-   * way from step to step, in bytes. Null for none. */
-  mlir::Value ahead, aheadGap, aheadStep;
+  mlir::Type element;    //!< As a tensor has it; 16-bit floats are widened as they are loaded.
+  bool isLarge = false;  //!< Whether it must come from beyond the first cache for each tile.
+  /*! \brief A line to prefetch at step 0, and the bytes from one step's to the next. Null for none. */
+  mlir::Value ahead, aheadStep;
+  mlir::Value aheadGap;  //!< The bytes to a second line for each step, or null.
 };
 
-/*! \brief Multiplies up to a tile of rows by a panel. Each sum runs in the order of the depth. */
+/*! \brief Whether a panel of that depth crowds the first cache. */
+bool isLargePanel(const gk::RegisterTile& tile, const gk::Expr& depth, const gk::Target& target);
+
+/*!
+ * \brief Multiplies up to a tile of rows by a panel. Each sum runs in the order of the depth.
+ *
+ * The loops are a function of their own. Inside a kernel, the constants of its other ops would take
+ * their registers.
+ */
 class TileMultiplier {
  public:
   /*! \param rows How many the whole result has. Only its last tile may be ragged. */
@@ -41,9 +50,12 @@ class TileMultiplier {
                 const Matrix& sums, mlir::Value adds) const;
 
  private:
+  struct Arguments;
+
+  void emitBody(const Arguments& arguments) const;
   Values sumRun(llvm::ArrayRef<Pointer> rows, mlir::Value length, const Panel& right,
                 mlir::ValueRange sums) const;
-  Values sumRows(int64_t height, const RowTable& left, mlir::Value row, const Panel& right) const;
+  Values sumRows(int64_t height, const RowTable& left, const Panel& right) const;
 
   Ir& b_;
   gk::RegisterTile tile_;

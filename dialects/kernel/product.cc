@@ -79,8 +79,9 @@ Expr startOfPanel(const Space& space, const Expr& offset, unsigned columnDim, in
 
 RegisterTile::RegisterTile(const Expr& columns, Type element, const Target& target)
     : lanes(target.vectorBytes / std::max<int64_t>(bytesOf(element), 4)) {
-  // A narrow tile loads more for each multiply-add. By the number of its vectors:
-  static constexpr std::array kSlowness = {0.0, 1.8, 1.15, 1.03, 1.0};
+  // A narrow tile loads more for each multiply-add, and a low one reads its panel more often. By the
+  // number of its vectors:
+  static constexpr std::array kSlowness = {0.0, 1.8, 1.15, 1.0, 1.06};
   // Each row needs a general register for its address.
   constexpr int64_t kMostRows = 8;
   int64_t widest = target.vectorRegisters / 8;

@@ -47,6 +47,9 @@ class Groups {
   int64_t weight(Id id) const { return groups_[id].weight; }
   /*! \brief The bytes of the largest tensor that it reads or computes. */
   double largest(Id id) const { return groups_[id].largest; }
+  bool multiplies(Id id) const {
+    return llvm::any_of(groups_[id].ops, llvm::IsaPred<gk::MatMulOp>);
+  }
   double bytesPassed(Id producer, Id consumer) const;
 
   /*! \brief The group that computes the value; none for an input of the graph. */

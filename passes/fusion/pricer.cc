@@ -95,6 +95,11 @@ llvm::Expected<Pricer::Merge> Pricer::merging(Id a, Id b) {
   // A group of small tensors has little to win, so it may not put much of a large one at stake.
   bool uneven = isThin(groups_.largest(a), b) || isThin(groups_.largest(b), a);
   double stake = std::max(std::min(microsAlone(a), microsAlone(b)), kNoticeable * apart);
+  // A product's own time is known well, and is no margin for its neighbours.
+  if (groups_.multiplies(a) || groups_.multiplies(b)) {
+    uneven = true;
+    stake = kTolerance * std::min(microsAlone(a), microsAlone(b));
+  }
   if (merge.lost <= kTolerance * (apart - lost) && (!uneven || -merge.saved <= stake)) return merge;
   return refuse(llvm::formatv("one kernel would be slower than two: {0:f2} us against {1:f2} us",
                               *together, apart - lost));

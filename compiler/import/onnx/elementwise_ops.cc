@@ -2,6 +2,8 @@
  * \file elementwise_ops.cc
  * \brief ONNX's arithmetic, comparisons, casts and activations.
  */
+#include <numbers>
+
 #include "compiler/import/onnx/ops.h"
 
 namespace ingot::onnx {
@@ -123,6 +125,18 @@ Tensor tangent(const Node&, const Tensor& x) {
   return apply(ScalarOp::Sin, {x}) / apply(ScalarOp::Cos, {x});
 }
 
+/*!
+ * \brief By ONNX's own formula, whose tail is zero. That of `GeluExt` goes through the subnormal
+ * numbers, which slow the next product of a real model to a third of its speed on some processors.
+ */
+Tensor gelu(const Node& node, const Tensor& x) {
+  StringRef form = node.options.text("approximate", "none");
+  if (form != "none" || !requireFloat(x, "x")) return node.call("GeluExt", x, {{"approximate", form}});
+  Tensor wide = widen(x);
+  Tensor twiceShare = 1 + apply(ScalarOp::Erf, {wide * (std::numbers::sqrt2 / 2)});
+  return cast(0.5 * wide * twiceShare, x.element());
+}
+
 Tensor withBias(const Node& node) { return node.has(1) ? node[0] + node[1] : node[0]; }
 
 }  // namespace
@@ -220,14 +234,9 @@ Family elementwiseOps() {
       {"Mish", floats<mish>},
       {"Softplus", floats<softplus>},
       {"Softsign", [](const Node& n) -> R { return n.call("Softsign", n[0]); }},
-      {"Gelu",
-       [](const Node& n) -> R {
-         return n.call("GeluExt", n[0], {{"approximate", n.options.text("approximate", "none")}});
-       },
-       "approximate"},
-      {"Gelu", [](const Node& n) -> R { return n.call("GeluExt", n[0]); }, "", kMicrosoft},
-      {"BiasGelu", [](const Node& n) -> R { return n.call("GeluExt", withBias(n)); }, "",
-       kMicrosoft},
+      {"Gelu", [](const Node& n) -> R { return gelu(n, n[0]); }, "approximate"},
+      {"Gelu", [](const Node& n) -> R { return gelu(n, n[0]); }, "", kMicrosoft},
+      {"BiasGelu", [](const Node& n) -> R { return gelu(n, withBias(n)); }, "", kMicrosoft},
       {"FastGelu", [](const Node& n) -> R { return n.call("GeLU", withBias(n)); }, "", kMicrosoft},
       {"QuickGelu", floats<quickGelu>, "alpha", kMicrosoft},
   };
