@@ -7,6 +7,9 @@ from typing import Any
 import torch
 import transformers as hf
 
+hf.logging.set_verbosity_error()
+hf.logging.disable_progress_bar()
+
 
 @dataclass(frozen=True)
 class Sizes:

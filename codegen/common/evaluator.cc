@@ -67,6 +67,10 @@ Placed Evaluator::evaluate(gk::NodeId id) {
       case Node::Kind::kCompute:
         return compute(node);
       case Node::Kind::kConcat:
+        if (placement_.lanes() && node.variesAlong(lanes().dim)) {
+          if (auto borders = findBorders(space_, node, uint64_t{1} << lanes().dim))
+            return bordered(*borders);
+        }
         return node.operands.size() > 2 && placement_.lanes() ? branchingConcat(node)
                                                               : concat(node);
       case Node::Kind::kGather:
@@ -176,6 +180,18 @@ Placed Evaluator::concat(const Node& node) {
                   [&](ValueRange x) { return b_.select(x[0], x[1], x[2]); });
   }
   return chosen;
+}
+
+/*! \brief One mask, made outside the inner loop, stands for all the borders. */
+Placed Evaluator::bordered(const gk::Borders& borders) {
+  SmallVector<Placed> bounds =
+      llvm::map_to_vector(borders.bounds, [&](const gk::Expr& bound) { return scalar(bound); });
+  Placed signs = bounds.front();
+  for (Placed bound : llvm::drop_begin(bounds))
+    signs = join({signs, bound}, [&](ValueRange x) { return b_.bitOr(x[0], x[1]); });
+  Placed isOutside = join({signs}, [&](ValueRange x) { return b_.less(x[0], 0); });
+  return join({isOutside, evaluate(borders.filler), evaluate(borders.inside)},
+              [&](ValueRange x) { return b_.select(x[0], x[1], x[2]); });
 }
 
 /*! \brief Skips the operands that no lane is in, so that the work does not grow with their number.

@@ -6,6 +6,7 @@
 
 #include "codegen/common/placement.h"
 #include "dialects/kernel/access.h"
+#include "dialects/kernel/borders.h"
 
 namespace ingot::codegen {
 
@@ -115,6 +116,7 @@ class Evaluator {
   Placed divideByInvariant(Placed dividend, Placed divisor);
   Placed compareWithPosition(const gk::Node& node, llvm::ArrayRef<Placed> operands);
   Placed concat(const gk::Node& node);
+  Placed bordered(const gk::Borders& borders);
   Placed branchingConcat(const gk::Node& node);
   Placed gather(const gk::Node& node);
   /*! \brief Applies `emit` to values, as vectors if any is one. */

@@ -6,7 +6,9 @@
  */
 #include "codegen/common/elements.h"
 #include "codegen/cpu/factors.h"
+#include "codegen/cpu/prefetch.h"
 #include "codegen/cpu/stores.h"
+#include "dialects/kernel/sweeps.h"
 
 namespace ingot::codegen::cpu {
 namespace {
@@ -162,7 +164,9 @@ class ContractionSkeleton {
 
   void finish(const Side& rows, const Side& columns, const Matrix& sums) {
     Stores stores(task_, /*mayStream=*/false);
+    auto operands = llvm::to_vector(neededByStores(task_.space, nullptr).set_bits());
     forBlock(task_, rows, columns, sums, [&](Pointer slot) {
+      prefetchFurther(task_, operands, kRow, 2 * tile_.rows);
       eval_.define(anchor_, slot.load(b_, task_.schedule.lanes));
       stores.emitVector();
     });

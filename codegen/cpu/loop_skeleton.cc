@@ -6,6 +6,7 @@
 #include "codegen/cpu/loops.h"
 #include "codegen/cpu/prefetch.h"
 #include "codegen/cpu/stores.h"
+#include "dialects/kernel/stencil.h"
 #include "dialects/kernel/tables.h"
 
 namespace ingot::codegen::cpu {
@@ -33,6 +34,7 @@ void fillTable(Task& task, const gk::Table& table) {
 }  // namespace
 
 void emitLoop(Nest& nest) {
+  if (isStencil(nest.space)) return emitStencil(nest);
   gk::Blocks blocks(nest.space, nest.space.allDims(), nest.schedule);
   nest.phase(blocks.count(), nest.elements(), [&](Task& task) {
     for (const gk::Table& table : findTables(task.space)) fillTable(task, table);

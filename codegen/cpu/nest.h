@@ -71,6 +71,7 @@ class Nest {
 
 // The skeletons. Each has a file, but for the last, which is the row skeleton with more to do.
 void emitLoop(Nest& nest);
+void emitStencil(Nest& nest);  //!< A form of `emitLoop`.
 void emitTranspose(Nest& nest);
 void emitRow(Nest& nest);
 void emitColumn(Nest& nest);

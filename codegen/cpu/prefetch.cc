@@ -77,6 +77,29 @@ void prefetchNext(Task& task, unsigned dim, int64_t steps) {
   }
 }
 
+void prefetchFurther(Task& task, llvm::ArrayRef<gk::NodeId> loads, unsigned dim, int64_t steps) {
+  const gk::Space& space = task.space;
+  const Lanes& lanes = task.eval.lanes();
+  auto fetch = [&](Pointer start, const Expr& offset, mlir::Value tensor) {
+    std::optional<gk::LaneAccess> access = analyzeLanes(space, offset, lanes.dim);
+    if (!access || access->stride != 1 || chosenByData(offset) != 0 ||
+        (space.dimsOf(offset) >> dim & 1) == 0 || gk::isComplex(gk::elementOf(tensor)))
+      return;
+    Expr further = access->first.replace([&](const gk::AtomData& atom) {
+      bool moves = atom.kind == gk::AtomData::Kind::kIndex && atom.id == dim;
+      return moves ? std::optional(atom.wrap() + steps) : std::nullopt;
+    });
+    Pointer first = start.at(task.b, task.eval.index(further));
+    for (int64_t i = 0; i < lanes.width; i += kCacheLine / gk::bytesOf(start.element))
+      first.at(task.b, task.b.index(i)).prefetch(task.b);
+  };
+  for (gk::NodeId id : loads) {
+    const Node& node = space.nodes[id];
+    if (node.kind == Node::Kind::kLoad) fetch(task.eval.source(node), node.offset, node.value);
+  }
+  for (const gk::Store& store : space.stores) fetch(task.result(store), store.offset, store.value);
+}
+
 void prefetchAhead(Task& task) {
   const gk::Space& space = task.space;
   bool pays = paysInOrder(task);

@@ -15,4 +15,8 @@ void prefetchNext(Task& task, unsigned dim, int64_t steps = 1);
  */
 void prefetchAhead(Task& task);
 
+/*! \brief Fetches the vector of these loads, and of all results, that lies `steps` along `dim`. It
+ * is for loops that jump about in memory, whatever the size of their tensors. */
+void prefetchFurther(Task& task, llvm::ArrayRef<gk::NodeId> loads, unsigned dim, int64_t steps);
+
 }  // namespace ingot::codegen::cpu

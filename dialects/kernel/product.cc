@@ -6,6 +6,8 @@
 
 #include <set>
 
+#include "dialects/kernel/borders.h"
+
 namespace ingot::gk {
 namespace {
 
@@ -50,22 +52,6 @@ NodeId beforeWidening(const Space& space, NodeId id) {
 bool isPlainLoad(const Node& node) {
   return node.kind == Kind::kLoad && !isComplex(elementOf(node.value)) &&
          !mentions(node.offset, kDataIndex, UINT_MAX);
-}
-
-/*! \brief Looks through widening and borders of zeros, whose bounds it collects. */
-NodeId insideBorders(const Space& space, NodeId id, SmallVector<Expr>& bounds) {
-  auto isData = [&](NodeId part) {
-    auto constant = space.nodes[beforeWidening(space, part)].value.getDefiningOp<ConstantOp>();
-    return !constant || constant.getValue() != Builder(constant).getZeroAttr(elementOf(constant));
-  };
-  for (;;) {
-    const Node& node = space.nodes[id = beforeWidening(space, id)];
-    if (node.kind != Kind::kConcat || llvm::count_if(node.operands, isData) != 1) return id;
-    size_t part = llvm::find_if(node.operands, isData) - node.operands.begin();
-    llvm::append_range(bounds, ArrayRef(node.positions).take_front(part));
-    if (part < node.positions.size()) bounds.push_back(-1 - node.positions[part]);
-    id = node.operands[part];
-  }
 }
 
 /*! \brief The offset with the columns cut into panels, less the position in the panel. */
@@ -113,7 +99,12 @@ std::optional<PanelsInPlace> findPanels(const Space& space, NodeId factor, unsig
 std::optional<RunsInPlace> findRuns(const Space& space, NodeId factor, unsigned depthDim,
                                     Type element) {
   RunsInPlace runs;
-  runs.load = insideBorders(space, factor, runs.bounds);
+  runs.load = beforeWidening(space, factor);
+  if (std::optional<Borders> borders = findBorders(space, space.nodes[runs.load])) {
+    auto filler = space.nodes[borders->filler].value.getDefiningOp<ConstantOp>();
+    if (filler.getValue() != Builder(filler).getZeroAttr(elementOf(filler))) return std::nullopt;
+    runs = {.load = beforeWidening(space, borders->inside), .bounds = borders->bounds};
+  }
   const Node& load = space.nodes[runs.load];
   const Expr& depth = space.dims[depthDim].extent;
   if (!isPlainLoad(load) || load.element() != element || depth == 0) return std::nullopt;

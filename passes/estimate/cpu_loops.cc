@@ -4,6 +4,7 @@
  */
 #include "passes/estimate/cpu_loops.h"
 
+#include "dialects/kernel/borders.h"
 #include "passes/estimate/traffic.h"
 
 namespace ingot::passes {
@@ -57,7 +58,8 @@ void LoopCost::evaluate(const llvm::BitVector& needed, const llvm::BitVector& st
     depth_ = std::max(depth_, chain);
     if (node.kind == Node::Kind::kLoad) accesses_ += share;
     if (waits) continue;
-    if (node.kind == Node::Kind::kConcat && node.operands.size() > 2) {
+    if (node.kind == Node::Kind::kConcat && node.operands.size() > 2 &&
+        !findBorders(profile_.space, node, uint64_t{1} << dim)) {
       // A vector computes only the parts that it has a lane in: all, if it spans several rows.
       bool across = (profile_.space.dimsOf(node.positions.front()) >> dim & 1) != 0;
       auto parts = static_cast<double>(node.operands.size());

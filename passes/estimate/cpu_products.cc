@@ -2,6 +2,8 @@
  * \file cpu_products.cc
  * \brief What matrix products and attention ask of a CPU.
  */
+#include <set>
+
 #include "dialects/kernel/attention.h"
 #include "dialects/kernel/product.h"
 #include "dialects/kernel/sweeps.h"
@@ -16,14 +18,32 @@ using namespace gk;
 double packingMicros(const CpuNest& nest, NodeId factor, llvm::SmallVector<unsigned, 4> batch,
                      unsigned outer, unsigned inner) {
   constexpr double kBlockSide = 256;
+  constexpr double kAddressCycles = 8;
+  // The taps of a filter and their weights come from the second cache, at so many operations each.
+  constexpr double kRereading = 6;
+  // The loops of a product are not cut where offsets divide, so each row works its addresses out.
+  llvm::BitVector needed = neededNodes(nest.space, factor);
+  std::set<Expr> steps;
+  llvm::SmallDenseSet<mlir::Value> tensors;
+  double rereads = 0;
+  for (NodeId id : needed.set_bits()) {
+    const Node& node = nest.space.nodes[id];
+    if (node.kind == Node::Kind::kConcat) steps.insert(node.positions.begin(), node.positions.end());
+    if (node.kind != Node::Kind::kLoad) continue;
+    rereads += tensors.insert(node.value).second ? 0 : 1;
+    node.offset.walk([&](const AtomData& atom) {
+      if (!atom.invariant && atom.kind != AtomData::Kind::kIndex) steps.insert({atom.wrap(), node.offset});
+    });
+  }
+  double addressing = kAddressCycles * nest.cycle * static_cast<double>(steps.size());
   auto along = [&](unsigned first, unsigned second) {
     llvm::SmallVector<unsigned, 4> order = batch;
     order.append({first, second});
     LoopCost cost = nest.loops(order);
     cost.setRun(std::min(nest.extent(second), kBlockSide));
-    cost.evaluate(neededNodes(nest.space, factor));
-    cost.add({.operations = 1, .shuffles = second == inner ? 0 : kTurnShuffles});
-    return cost.micros();
+    cost.evaluate(needed);
+    cost.add({.operations = 1 + kRereading * rereads, .shuffles = second == inner ? 0 : kTurnShuffles});
+    return cost.micros() + nest.profile.countOver(order) / nest.extent(second) * addressing;
   };
   return std::min(along(outer, inner), along(inner, outer));
 }
@@ -52,15 +72,21 @@ double finishingMicros(const CpuNest& nest, llvm::ArrayRef<unsigned> dims) {
 
 void priceContraction(CpuNest& nest) {
   using namespace product_dims;
-  // Threads take a row of panels in pieces of about so many, and pack the left factor for each.
-  constexpr double kPanelsAtOnce = 3;
+  constexpr double kFewPieces = 4;
   const Node& product = nest.space.nodes[nest.space.anchors.front()];
   ProductTiling tiling(nest.space, nest.target);
   double batch = nest.extent(kBatch);
   double down = std::max(std::ceil(nest.extent(kRow) / static_cast<double>(tiling.mostRows)), 1.0);
   double panels = std::ceil(nest.extent(kColumn) / static_cast<double>(tiling.tile.columns()));
-  double across = std::ceil(panels / kPanelsAtOnce);
   double tasks = batch * down * panels;
+  // The left factor is packed for each group of panels. A thread takes a third of its remaining
+  // tasks at a time, and each such piece starts another group.
+  double threads = nest.threadsFor(tasks);
+  double pieces = threads * std::log(tasks / threads + 1) / std::log(1.5);
+  double groups = std::ceil(panels / static_cast<double>(std::max<int64_t>(tiling.mostPanels, 1)));
+  // Dynamic rows may be few.
+  double bands = nest.space.dims[kRow].extent.asConstant() ? batch * down : pieces / kFewPieces;
+  double across = std::max(std::min(panels, groups + pieces / bands), 1.0);
   double micros =
       batch * multiplyingMicros(nest, product.element(), kRow, kColumn, nest.profile.length);
   if (!tiling.left)

@@ -4,6 +4,8 @@
  */
 #include "passes/estimate/instructions.h"
 
+#include "dialects/kernel/borders.h"
+
 namespace ingot::passes {
 namespace {
 
@@ -93,12 +95,14 @@ Instructions ofCompute(const Space& space, const Node& node, unsigned dim) {
 }
 
 /*! \brief What it takes to compute an offset in every lane. */
-double operationsOf(const Expr& offset) {
+double operationsOf(const Space& space, const Expr& offset) {
+  // No instruction gives the high half of a 64-bit product, so such lanes are divided one by one.
+  double division = space.narrow ? kLaneDivision : 8 * kLaneDivision;
   double operations = 2.0 * static_cast<double>(offset.terms().size());
   offset.walk([&](const AtomData& atom) {
     bool divides = atom.kind == AtomData::Kind::kFloorDiv || atom.kind == AtomData::Kind::kMod;
     if (!divides || atom.invariant) return;
-    operations += llvm::isPowerOf2_64(atom.rhs.asConstant().value_or(0)) ? 1 : kLaneDivision;
+    operations += llvm::isPowerOf2_64(atom.rhs.asConstant().value_or(0)) ? 1 : division;
   });
   return operations;
 }
@@ -109,10 +113,10 @@ Instructions ofLoad(const Profile& profile, const Node& node, unsigned dim, int6
   double apart = stride.elements * (isComplex(elementOf(node.value)) ? 2 : 1);
   if (stride.masked) cost.operations += kRangeMask;
   if (stride.kind == Stride::Kind::kWindow) {
-    cost.operations += operationsOf(node.offset);
+    cost.operations += operationsOf(profile.space, node.offset);
     cost.shuffles += kWindowShuffles;
   } else if (stride.kind == Stride::Kind::kIrregular || apart > kMaxShuffledStride) {
-    cost.operations += operationsOf(node.offset);
+    cost.operations += operationsOf(profile.space, node.offset);
     // No instruction gathers elements of under four bytes, so each is tested, loaded and inserted.
     cost.gathers += bytesOf(node.element()) < 4 ? 1.5 : 1;
   } else if (apart > 1) {
@@ -161,8 +165,9 @@ Instructions instructionsFor(const Profile& profile, const Node& node, unsigned 
       width = std::max(width, widthOf(space.nodes[node.operands.back()].element()));
       return widened(ofCompute(space, node, dim), width);
     case Node::Kind::kInteger:
-      return {.operations = operationsOf(node.positions.front())};
+      return {.operations = operationsOf(space, node.positions.front())};
     case Node::Kind::kConcat:
+      if (findBorders(space, node, uint64_t{1} << dim)) return {.operations = 0.5, .latency = 1};
       return {.operations = kConcatPart * static_cast<double>(node.positions.size()), .latency = 2};
     case Node::Kind::kGather:
       return {.operations = space.nodes[node.operands.front()].variesAlong(dim) ? 8.0 : 0};

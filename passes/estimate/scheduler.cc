@@ -6,6 +6,7 @@
 
 #include "dialects/kernel/attention.h"
 #include "dialects/kernel/product.h"
+#include "dialects/kernel/stencil.h"
 #include "dialects/kernel/sweeps.h"
 #include "dialects/kernel/transposition.h"
 #include "passes/estimate/models.h"
@@ -82,6 +83,12 @@ Schedule fitToCpu(const Profile& profile, Skeleton skeleton, bool stream, const 
 
   if (skeleton == Skeleton::Row && hasTinyRows(space)) {
     schedule.lanes = std::min<int64_t>(schedule.lanes, target.vectorBytes / 4);
+    return schedule;
+  }
+
+  if (skeleton == Skeleton::Loop && isStencil(space)) {
+    if (space.dims.back().extent.asConstant().value_or(0) > schedule.lanes && widest >= 4)
+      schedule.lanes *= 2;
     return schedule;
   }
 

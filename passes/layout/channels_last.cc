@@ -51,6 +51,12 @@ bool canTurn(Operation* op) {
   return isa<ElementwiseOp, BroadcastOp, ConcatOp, SliceOp, ReduceOp>(op);
 }
 
+/*! \brief Padding is turned too. The copy that it makes can then serve as the transposition. */
+bool pads(Operation* op) {
+  auto isData = [](Value part) { return !isa_and_present<ConstantOp, BroadcastOp>(part.getDefiningOp()); };
+  return isa_and_present<ConcatOp>(op) && llvm::count_if(op->getOperands(), isData) == 1;
+}
+
 /*! \brief Builds a turned twin beside each op that can have one, and leaves the graph intact. */
 class Twins {
  public:
@@ -130,7 +136,7 @@ class Twins {
 
   Value twinOf(Value value) {
     if (Value twin = twins_.lookup(value)) return twin;
-    if (Operation* op = value.getDefiningOp(); isa_and_present<ConstantOp, BroadcastOp>(op))
+    if (Operation* op = value.getDefiningOp(); isa_and_present<ConstantOp, BroadcastOp>(op) || pads(op))
       return build(op);
     if (!entries_.contains(value)) {
       auto order = turned(llvm::to_vector(llvm::seq(rankOf(value))));

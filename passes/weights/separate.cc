@@ -125,7 +125,8 @@ class Separator {
       if (llvm::none_of(op.getResults(), [&](Value value) { return needed.contains(value); }))
         continue;
       Value value = op.getResult(0);
-      bool isFree = isa<ReshapeOp, BroadcastOp, WindowOp>(op) || widens(&op);
+      bool isFree = isa<ReshapeOp, BroadcastOp, WindowOp>(op) || widens(&op) ||
+                    (isa<SliceOp>(op) && !op.getOperand(0).hasOneUse());
       if (packed_.contains(value) || (isWorthStoring(value) && !isFree)) {
         stored.push_back(value);
       } else {
