@@ -61,10 +61,11 @@ std::vector<ModulePart> splitModule(OwningOpRef<ModuleOp> module) {
   for (const Entry& entry : entries) {
     ModulePart& part = *std::ranges::min_element(parts, {}, &ModulePart::ops);
     Block* body = part.module->getBody();
+    entry.function->moveBefore(body, body->end());
+    // A profiler counts what follows an entry as part of it.
     for (Operation* used : entry.uses) {
       if (copied.insert({body, used}).second) body->push_back(used->clone());
     }
-    entry.function->moveBefore(body, body->end());
     part.ops += entry.ops;
   }
   return parts;

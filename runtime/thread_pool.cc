@@ -101,7 +101,7 @@ class ThreadPool::Crew {
     epoch_.wake(groupOf(shareCount_ - 1) * 2 - 1);
     work(0);
     uint32_t inside = gate_.value &= ~kOpen;
-    while (inside != 0) inside = gate_.waitWhile(inside);
+    while (inside != 0) inside = gate_.waitWhile(inside, busy_);
     busy_.store(false, std::memory_order_release);
     return true;
   }
@@ -142,7 +142,7 @@ class ThreadPool::Crew {
   void serve(int thread, uint32_t epoch) {
     pthread_setname_np(pthread_self(), "ingot-worker");
     while (true) {
-      epoch = epoch_.waitWhile(epoch, groupOf(thread));
+      epoch = epoch_.waitWhile(epoch, busy_, groupOf(thread));
       if (stopping_) return;
       if (!enterGate()) continue;
       if (thread < shareCount_) work(thread);

@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <climits>
 
@@ -17,6 +18,8 @@ namespace {
 
 // Long enough to span the gap between two launches or two calls, and about the cost of a wake-up.
 constexpr std::chrono::microseconds kSpinTime{80};
+// A virtual machine that lets a processor sleep can take milliseconds to get it back.
+constexpr std::chrono::microseconds kLongestSpin{3000};
 
 // A few microseconds. Yielding hands the core to a thread with real work, if one is waiting.
 constexpr int kPausesPerYield = 128;
@@ -32,15 +35,19 @@ void pauseBriefly() {
 
 }  // namespace
 
-uint32_t WaitWord::waitWhile(uint32_t old, uint32_t group) {
-  auto deadline = std::chrono::steady_clock::now() + kSpinTime;
+uint32_t WaitWord::waitWhile(uint32_t old, const std::atomic<bool>& isNear, uint32_t group) {
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start = Clock::now();
+  Clock::time_point deadline = start + kSpinTime;
   do {
     for (int i = 0; i < kPausesPerYield; ++i) {
       if (uint32_t now = value.load(); now != old) return now;
       pauseBriefly();
     }
     sched_yield();
-  } while (std::chrono::steady_clock::now() < deadline);
+    if (isNear.load(std::memory_order_relaxed))
+      deadline = std::min(Clock::now() + kSpinTime, start + kLongestSpin);
+  } while (Clock::now() < deadline);
 
   ++sleepers_;
   uint32_t now = value.load();

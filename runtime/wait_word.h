@@ -16,8 +16,8 @@ class alignas(abi::kAlignment) WaitWord {
  public:
   static constexpr uint32_t kAllGroups = ~uint32_t{0};
 
-  /*! \brief Returns the value once it is no longer `old`. */
-  uint32_t waitWhile(uint32_t old, uint32_t group = kAllGroups);
+  /*! \brief Returns the value once it is no longer `old`. Spins for longer while `isNear`. */
+  uint32_t waitWhile(uint32_t old, const std::atomic<bool>& isNear, uint32_t group = kAllGroups);
 
   /*! \brief Costs a system call only when someone is asleep. */
   void wake(uint32_t groups = kAllGroups);

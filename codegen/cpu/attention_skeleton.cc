@@ -85,9 +85,24 @@ class AttentionSkeleton {
     });
   }
 
-  void forTiles(const Side& rows, const Panels& panels, function_ref<void(Value, Value)> body) {
-    b_.loop(b_.index(0), rows.length(b_), panels.tile.rows,
-            [&](Value row) { body(row, b_.min(b_.sub(rows.length(b_), row), panels.tile.rows)); });
+  /*! \brief A last panel gets a tile that is no wider than its columns. */
+  void forTiles(const Side& rows, const Panels& panels, const Side& columns,
+                function_ref<void(const TileMultiplier&, Value, Value)> body) {
+    gk::RegisterTile tile = panels.tile;
+    Value vectors = b_.div(b_.add(columns.length(b_), tile.lanes - 1), tile.lanes);
+    Expr needed = ceilDiv(extent(panels.dim), tile.lanes);
+    std::optional<int64_t> count = needed.asConstant();
+    for (; tile.vectors > 0; --tile.vectors) {
+      bool isWhole = tile.vectors == panels.tile.vectors;
+      if (count && (isWhole ? *count < tile.vectors : *count % panels.tile.vectors != tile.vectors))
+        continue;
+      b_.when(b_.equal(vectors, tile.vectors), [&] {
+        TileMultiplier multiplier(b_, tile, type_, extent(kQuery));
+        b_.loop(b_.index(0), rows.length(b_), tile.rows, [&](Value row) {
+          body(multiplier, row, b_.min(b_.sub(rows.length(b_), row), tile.rows));
+        });
+      });
+    }
   }
 
   /*! \brief A block for the tile at `row`, which prefetches its share of the one `gap` further on. */
@@ -108,14 +123,6 @@ class AttentionSkeleton {
         task_.scratch(type_, ceilDiv(extent(columns), panels.tile.columns()) * panels.each);
     forPanels(panels, [&](const Side& side, const Matrix& to) {
       packBlock(task_, id, whole(depth), side, to);
-      // A tile reads every column, and junk that is subnormal would slow it down.
-      Value end = eval_.index(panels.pitch);
-      Value used = b_.bitAnd(b_.add(side.length(b_), panels.tile.lanes - 1), -panels.tile.lanes);
-      b_.loop(used, end, panels.tile.lanes, [&](Value column) {
-        b_.loop(b_.index(0), task_.extent(depth), 1, [&](Value k) {
-          to.at(b_, k, column).store(b_, b_.zero(withLanes(type_, panels.tile.lanes)));
-        });
-      });
     });
     return panels;
   }
@@ -124,9 +131,8 @@ class AttentionSkeleton {
     std::optional<gk::RunsInPlace> runs = findRuns(space_, operandOf(1, 0), kDepth, type_);
     if (runs && runs->length != extent(kDepth)) runs.reset();
     RowTable queries = tabulateFactor(task_, operandOf(1, 0), runs, rows, whole(kDepth));
-    TileMultiplier multiplier(b_, keys.tile, type_, extent(kQuery));
     forPanels(keys, [&](const Side& columns, const Matrix& panel) {
-      forTiles(rows, keys, [&](Value row, Value count) {
+      forTiles(rows, keys, columns, [&](const TileMultiplier& multiplier, Value row, Value count) {
         multiplier.multiply(queries, row, count, rightFactor(keys, panel, extent(kDepth), row, keys.each),
                             {scores.at(b_, row, columns.span.begin), scores.stride}, {});
       });
@@ -207,7 +213,6 @@ class AttentionSkeleton {
   }
 
   void multiplyValues(const Side& rows, const Matrix& shares, const Panels& values) {
-    TileMultiplier multiplier(b_, values.tile, type_, extent(kQuery));
     Matrix sums{task_.scratch(type_, values.pitch * kStripRows), eval_.index(values.pitch)};
     Expr blocks = gk::max(ceilDiv(extent(kKey), kBlockKeys), 1);
     forPanels(values, [&](const Side& columns, const Matrix& panel) {
@@ -216,7 +221,7 @@ class AttentionSkeleton {
         RowTable left = tabulateRows(task_, {shares.start.at(b_, keys.span.begin), shares.stride},
                                      rows.length(b_), kStripRows, keys.length(b_));
         Matrix part{panel.at(b_, keys.span.begin, b_.index(0)), panel.stride};
-        forTiles(rows, values, [&](Value row, Value count) {
+        forTiles(rows, values, columns, [&](const TileMultiplier& multiplier, Value row, Value count) {
           Panel right = rightFactor(values, part, kBlockKeys, row, values.pitch * kBlockKeys);
           multiplier.multiply(left, row, count, right, {sums.at(b_, row, b_.index(0)), sums.stride},
                               blocks == 1 ? Value() : b_.less(b_.index(0), block));

@@ -39,7 +39,7 @@ TileMultiplier::TileMultiplier(Ir& b, const gk::RegisterTile& tile, Type type, c
     return;
   }
   heights_ = {tile.rows};
-  for (int64_t height : {4, 2, 1}) {
+  for (int64_t height : {4, 1}) {
     if (height < tile.rows) heights_.push_back(height);
   }
 }
@@ -152,7 +152,7 @@ void TileMultiplier::multiply(const RowTable& left, Value row, Value count, cons
   auto function = module.lookupSymbol<LLVM::LLVMFuncOp>(name);
   if (!function) {
     OpBuilder::InsertionGuard guard(b_);
-    b_.setInsertionPointToStart(module.getBody());
+    b_.setInsertionPointToEnd(module.getBody());
     auto type = LLVM::LLVMFunctionType::get(b_.getType<LLVM::LLVMVoidType>(),
                                             llvm::to_vector(ValueRange(passed).getTypes()));
     function = LLVM::LLVMFuncOp::create(b_, name, type, LLVM::Linkage::Internal);

@@ -26,8 +26,8 @@ Real timesExp(Real x, Real r, Real n) {
 
 // exp(x) = 2^floor(n) 2^frac(n) exp(r), where x = n ln 2 + r and n is a multiple of 1/16.
 mlir::Value expOnAvx512(mlir::ImplicitLocOpBuilder& b, mlir::Value operand) {
-  // The lower bound underflows all the way to 0, which costs no time, as a subnormal may.
-  Real r = clamp(Real(b, operand), -200, 89);
+  // Skylake takes 100 ns over an exponent of -300, as over a subnormal, and none over one of -1000.
+  Real r = clamp(Real(b, operand), -800, 89);
   NearestStep nearest(r, kStep, log2e);
   Real n = nearest.value();
   for (double part : kLn2.f32) r = fma(n, -part, r);

@@ -19,10 +19,9 @@ using Kind = Node::Kind;
 enum : unsigned { kPanel = kDataIndex - 4, kInPanel, kRun, kInRun };
 // Finding a run's address takes as long as this many steps of the depth.
 constexpr int64_t kShortestRun = 8;
-
-int64_t tune(const char* name, int64_t fallback) {
-  return getenv(name) ? atoi(getenv(name)) : fallback;
-}
+// These bound the sums that are kept from one block of the depth to the next.
+constexpr int64_t kMostBlockRows = 256;
+constexpr int64_t kMostGroupColumns = 512;
 
 Expr substitute(const Expr& expr, unsigned dim, const Expr& value) {
   return expr.replace([&](const AtomData& atom) {
@@ -71,7 +70,7 @@ RegisterTile::RegisterTile(const Expr& columns, Type element, const Target& targ
   // Each row needs a general register for its address.
   constexpr int64_t kMostRows = 8;
   int64_t widest = target.vectorRegisters / 8;
-  int64_t needed = llvm::divideCeilSigned(columns.asConstant().value_or(lanes * widest), lanes);
+  int64_t needed = llvm::divideCeilSigned(columns.asConstant().value_or(1 << 20), lanes);
   auto cost = [&](int64_t count) {
     return static_cast<double>(llvm::divideCeilSigned(needed, count) * count) * kSlowness[count];
   };
@@ -156,7 +155,6 @@ ProductTiling::ProductTiling(const Space& space, const Target& target)
   int64_t size = std::max<int64_t>(bytesOf(element), 4);
   int64_t deepest = std::clamp<int64_t>(target.coreCacheBytes * 3 / 16 / (tile.columns() * size),
                                         128, 3072 / size);
-  deepest = tune("KC", deepest);
   if (!isPacked) deepest /= 2;
   if (left && left->length != depth && left->length.constantPart() > deepest) {
     // A run that is too long for a block is cut into equal ones.
@@ -172,14 +170,14 @@ ProductTiling::ProductTiling(const Space& space, const Target& target)
   int64_t blocks = llvm::divideCeilSigned(units, std::max<int64_t>(deepest / unit, 1));
   blockDepth = llvm::divideCeilSigned(units, blocks) * unit;
 
-  int64_t fitting = target.coreCacheBytes * tune("AS", 6) / 16 / (blockDepth * size);
+  int64_t fitting = target.coreCacheBytes * 3 / 8 / (blockDepth * size);
   mostRows =
-      std::clamp<int64_t>(fitting, tile.rows, tune("MC", 256)) / tile.rows * tile.rows + tile.rows;
+      std::clamp<int64_t>(fitting, tile.rows, kMostBlockRows) / tile.rows * tile.rows + tile.rows;
   const Expr& rows = space.dims[kRow].extent;
   rowBlocks = ceilDiv(rows, mostRows);
   blockRows = ceilDiv(ceilDiv(rows, max(rowBlocks, 1)), tile.rows) * tile.rows;
   mostRows = blockRows.asConstant().value_or(mostRows);
-  mostPanels = std::min(panels.asConstant().value_or(INT64_MAX), tune("NC", 512) / tile.columns());
+  mostPanels = std::min(panels.asConstant().value_or(INT64_MAX), kMostGroupColumns / tile.columns());
 }
 
 }  // namespace ingot::gk
