@@ -25,7 +25,10 @@ FORMS = {
 
 def export(subject: Subject, form: str, path: Path) -> None:
     dynamo, opset = FORMS[form]
-    options: dict[str, object] = {"input_names": list(subject.inputs), "output_names": subject.outputs}
+    options: dict[str, object] = {
+        "input_names": list(subject.inputs),
+        "output_names": subject.outputs,
+    }
     traced = tuple(subject.make_inputs(subject.traced))
     if not dynamo:
         options |= {"dynamic_axes": subject.inputs}

@@ -74,7 +74,9 @@ def run_on(threads: int, options: argparse.Namespace) -> Iterator[dict[str, Any]
     with contextlib.ExitStack() as stack:
         idle = set() if "gpu" in options.classes else GPU_ONLY
         engines = [engine for engine in MODULES if engine in {*options.engines} - idle]
-        workers = [stack.enter_context(contextlib.closing(Worker(Server, e, threads))) for e in engines]
+        workers = [
+            stack.enter_context(contextlib.closing(Worker(Server, e, threads))) for e in engines
+        ]
         versions = list(dict.fromkeys(worker.ask("version") for worker in workers))
         for name in options.classes:
             if threads != options.threads[0] and CLASSES[name][1] != "float32":

@@ -105,9 +105,10 @@ class AttentionSkeleton {
     }
   }
 
-  /*! \brief A block for the tile at `row`, which prefetches its share of the one `gap` further on. */
-  Panel rightFactor(const Panels& panels, const Matrix& block, const Expr& depth,
-                    Value row, const Expr& gap) {
+  /*! \brief A block for the tile at `row`, which prefetches its share of the one `gap` further on.
+   */
+  Panel rightFactor(const Panels& panels, const Matrix& block, const Expr& depth, Value row,
+                    const Expr& gap) {
     int64_t tiles = kStripRows / panels.tile.rows;
     Value share = b_.div(b_.mul(row, eval_.index(gap)), kStripRows);
     return {block, type_, isLargePanel(panels.tile, depth, b_.target()),
@@ -133,7 +134,8 @@ class AttentionSkeleton {
     RowTable queries = tabulateFactor(task_, operandOf(1, 0), runs, rows, whole(kDepth));
     forPanels(keys, [&](const Side& columns, const Matrix& panel) {
       forTiles(rows, keys, columns, [&](const TileMultiplier& multiplier, Value row, Value count) {
-        multiplier.multiply(queries, row, count, rightFactor(keys, panel, extent(kDepth), row, keys.each),
+        multiplier.multiply(queries, row, count,
+                            rightFactor(keys, panel, extent(kDepth), row, keys.each),
                             {scores.at(b_, row, columns.span.begin), scores.stride}, {});
       });
     });
@@ -221,11 +223,13 @@ class AttentionSkeleton {
         RowTable left = tabulateRows(task_, {shares.start.at(b_, keys.span.begin), shares.stride},
                                      rows.length(b_), kStripRows, keys.length(b_));
         Matrix part{panel.at(b_, keys.span.begin, b_.index(0)), panel.stride};
-        forTiles(rows, values, columns, [&](const TileMultiplier& multiplier, Value row, Value count) {
-          Panel right = rightFactor(values, part, kBlockKeys, row, values.pitch * kBlockKeys);
-          multiplier.multiply(left, row, count, right, {sums.at(b_, row, b_.index(0)), sums.stride},
-                              blocks == 1 ? Value() : b_.less(b_.index(0), block));
-        });
+        forTiles(
+            rows, values, columns, [&](const TileMultiplier& multiplier, Value row, Value count) {
+              Panel right = rightFactor(values, part, kBlockKeys, row, values.pitch * kBlockKeys);
+              multiplier.multiply(left, row, count, right,
+                                  {sums.at(b_, row, b_.index(0)), sums.stride},
+                                  blocks == 1 ? Value() : b_.less(b_.index(0), block));
+            });
       });
       Stores stores(task_, /*mayStream=*/false);
       forBlock(task_, rows, columns, sums, [&](Pointer slot) {

@@ -80,8 +80,9 @@ class ContractionSkeleton {
       b_.loop(panels.begin, panels.end, 1, [&](Value panel) {
         Side columns{kColumn, pieceOf(task_, panel, tile_.columns(), extent(kColumn)),
                      tile_.columns()};
-        Panels right = isPacked() ? findPacked(depth, columns, aimAtNext(depth, panel, panels, isLast), tiles)
-                                  : packPanel(depth, columns, tiles);
+        Panels right =
+            isPacked() ? findPacked(depth, columns, aimAtNext(depth, panel, panels, isLast), tiles)
+                       : packPanel(depth, columns, tiles);
         b_.loop(b_.index(0), tiles, 1, [&](Value position) {
           Value row = b_.mul(position, tile_.rows);
           Value count = b_.min(b_.sub(rows.length(b_), row), tile_.rows);
@@ -154,8 +155,8 @@ class ContractionSkeleton {
     panels.packed.ahead = bytes(source.start, b_.index(width));
     panels.packed.aheadStep = b_.mul(source.stride, gk::bytesOf(type_));
     panels.share = b_.min(b_.div(b_.add(tiles, width - 1), tiles), kCacheLine);
-    panels.direct = {source, type_, false, panels.packed.ahead, panels.packed.aheadStep,
-                     b_.index(width / 2)};
+    panels.direct = {
+        source, type_, false, panels.packed.ahead, panels.packed.aheadStep, b_.index(width / 2)};
     // A panel that is read once or twice is not worth a copy.
     panels.isDirect = b_.bitAnd(b_.equal(columns.length(b_), tile_.columns()), b_.less(tiles, 3));
     b_.when(panels.isDirect, [] {}, pack);

@@ -25,9 +25,18 @@ struct TileMultiplier::Arguments {
   Value adds;
 
   std::array<Value*, 12> values() {
-    return {&left.entries.address, &right.matrix.start.address, &sums.start.address, &count,
-            &right.ahead, &right.aheadStep, &right.aheadGap, &adds, &left.runs, &left.runLength,
-            &right.matrix.stride, &sums.stride};
+    return {&left.entries.address,
+            &right.matrix.start.address,
+            &sums.start.address,
+            &count,
+            &right.ahead,
+            &right.aheadStep,
+            &right.aheadGap,
+            &adds,
+            &left.runs,
+            &left.runLength,
+            &right.matrix.stride,
+            &sums.stride};
   }
 };
 
@@ -139,9 +148,10 @@ void TileMultiplier::multiply(const RowTable& left, Value row, Value count, cons
   Arguments arguments{left, count, right, sums, adds};
   arguments.left.entries = left.entries.at(b_, row);
   // Constants are compiled in. The name says all that the code depends on, so kernels can share it.
-  std::string name = llvm::formatv("multiply_{0}_{1}_{2}x{3:$[x]}_{4}_{5:d}", type_, right.element,
-                                   tile_.vectors, llvm::make_range(heights_.begin(), heights_.end()),
-                                   constantOf(left.runs) == 1 ? 0 : left.pitch, right.isLarge);
+  std::string name =
+      llvm::formatv("multiply_{0}_{1}_{2}x{3:$[x]}_{4}_{5:d}", type_, right.element, tile_.vectors,
+                    llvm::make_range(heights_.begin(), heights_.end()),
+                    constantOf(left.runs) == 1 ? 0 : left.pitch, right.isLarge);
   Values passed;
   for (Value* value : arguments.values()) {
     std::optional<int64_t> number = *value ? constantOf(*value) : std::nullopt;

@@ -22,7 +22,8 @@ struct Panel {
   Matrix matrix;
   mlir::Type element;    //!< As a tensor has it; 16-bit floats are widened as they are loaded.
   bool isLarge = false;  //!< Whether it must come from beyond the first cache for each tile.
-  /*! \brief A line to prefetch at step 0, and the bytes from one step's to the next. Null for none. */
+  /*! \brief A line to prefetch at step 0, and the bytes from one step's to the next. Null for none.
+   */
   mlir::Value ahead, aheadStep;
   mlir::Value aheadGap;  //!< The bytes to a second line for each step, or null.
 };

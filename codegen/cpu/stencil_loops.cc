@@ -31,7 +31,8 @@ SmallVector<std::pair<gk::NodeId, gk::Borders>> paddedNodes(const gk::Space& spa
   return found;
 }
 
-/*! \brief The middle and the last tap, which reach all that the next row adds up to a stride of 2. */
+/*! \brief The middle and the last tap, which reach all that the next row adds up to a stride of 2.
+ */
 SmallVector<gk::NodeId> leadingTaps(const gk::Space& space) {
   SmallVector<std::pair<int64_t, gk::NodeId>> taps;
   for (auto [id, node] : llvm::enumerate(space.nodes)) {
@@ -63,7 +64,8 @@ void emitPixel(Task& task, Stores& stores, Value position) {
   // Most pixels have all their neighbours, and need no masks.
   std::array<Value, 2> signs = {b.index(0), b.index(0)};
   std::set<gk::Expr> bounds;
-  for (const auto& [id, borders] : padded) bounds.insert(borders.bounds.begin(), borders.bounds.end());
+  for (const auto& [id, borders] : padded)
+    bounds.insert(borders.bounds.begin(), borders.bounds.end());
   at([&] {
     for (const gk::Expr& bound : bounds) {
       Value& own = signs[task.space.dimsOf(bound) >> pixels & 1];

@@ -14,7 +14,8 @@ struct Borders {
   llvm::SmallVector<Expr> bounds;  //!< An element is the filler if one of these is negative.
 };
 
-/*! \brief All the borders around a node whose bounds ignore the dimensions in the bits of `fixed`. */
+/*! \brief All the borders around a node whose bounds ignore the dimensions in the bits of `fixed`.
+ */
 std::optional<Borders> findBorders(const Space& space, const Node& node, uint64_t fixed = 0);
 
 }  // namespace ingot::gk

@@ -64,8 +64,8 @@ Expr startOfPanel(const Space& space, const Expr& offset, unsigned columnDim, in
 
 RegisterTile::RegisterTile(const Expr& columns, Type element, const Target& target)
     : lanes(target.vectorBytes / std::max<int64_t>(bytesOf(element), 4)) {
-  // A narrow tile loads more for each multiply-add, and a low one reads its panel more often. By the
-  // number of its vectors:
+  // A narrow tile loads more for each multiply-add, and a low one reads its panel more often. By
+  // the number of its vectors:
   static constexpr std::array kSlowness = {0.0, 1.8, 1.15, 1.0, 1.06};
   // Each row needs a general register for its address.
   constexpr int64_t kMostRows = 8;
@@ -177,7 +177,8 @@ ProductTiling::ProductTiling(const Space& space, const Target& target)
   rowBlocks = ceilDiv(rows, mostRows);
   blockRows = ceilDiv(ceilDiv(rows, max(rowBlocks, 1)), tile.rows) * tile.rows;
   mostRows = blockRows.asConstant().value_or(mostRows);
-  mostPanels = std::min(panels.asConstant().value_or(INT64_MAX), kMostGroupColumns / tile.columns());
+  mostPanels =
+      std::min(panels.asConstant().value_or(INT64_MAX), kMostGroupColumns / tile.columns());
 }
 
 }  // namespace ingot::gk

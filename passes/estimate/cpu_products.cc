@@ -28,11 +28,13 @@ double packingMicros(const CpuNest& nest, NodeId factor, llvm::SmallVector<unsig
   double rereads = 0;
   for (NodeId id : needed.set_bits()) {
     const Node& node = nest.space.nodes[id];
-    if (node.kind == Node::Kind::kConcat) steps.insert(node.positions.begin(), node.positions.end());
+    if (node.kind == Node::Kind::kConcat)
+      steps.insert(node.positions.begin(), node.positions.end());
     if (node.kind != Node::Kind::kLoad) continue;
     rereads += tensors.insert(node.value).second ? 0 : 1;
     node.offset.walk([&](const AtomData& atom) {
-      if (!atom.invariant && atom.kind != AtomData::Kind::kIndex) steps.insert({atom.wrap(), node.offset});
+      if (!atom.invariant && atom.kind != AtomData::Kind::kIndex)
+        steps.insert({atom.wrap(), node.offset});
     });
   }
   double addressing = kAddressCycles * nest.cycle * static_cast<double>(steps.size());
@@ -42,7 +44,8 @@ double packingMicros(const CpuNest& nest, NodeId factor, llvm::SmallVector<unsig
     LoopCost cost = nest.loops(order);
     cost.setRun(std::min(nest.extent(second), kBlockSide));
     cost.evaluate(needed);
-    cost.add({.operations = 1 + kRereading * rereads, .shuffles = second == inner ? 0 : kTurnShuffles});
+    cost.add(
+        {.operations = 1 + kRereading * rereads, .shuffles = second == inner ? 0 : kTurnShuffles});
     return cost.micros() + nest.profile.countOver(order) / nest.extent(second) * addressing;
   };
   return std::min(along(outer, inner), along(inner, outer));

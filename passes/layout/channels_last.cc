@@ -53,7 +53,9 @@ bool canTurn(Operation* op) {
 
 /*! \brief Padding is turned too. The copy that it makes can then serve as the transposition. */
 bool pads(Operation* op) {
-  auto isData = [](Value part) { return !isa_and_present<ConstantOp, BroadcastOp>(part.getDefiningOp()); };
+  auto isData = [](Value part) {
+    return !isa_and_present<ConstantOp, BroadcastOp>(part.getDefiningOp());
+  };
   return isa_and_present<ConcatOp>(op) && llvm::count_if(op->getOperands(), isData) == 1;
 }
 
@@ -123,10 +125,11 @@ class Twins {
     auto argument = [&](Value x) {
       return expanders::Tensor(scope, block.addArgument(x.getType(), x.getLoc()));
     };
-    Value result = expanders::expandByName("Conv", {scope,
+    Value result =
+        expanders::expandByName("Conv", {scope,
                                          llvm::map_to_vector(op->getOperands(), argument),
                                          {scope, cast<CompositeOp>(op).getOptions()}})[0]
-                       .value();
+            .value();
     // The groups of a result may be interleaved by whatever reads it.
     while (result.getDefiningOp<ViewOp>()) result = result.getDefiningOp()->getOperand(0);
     auto spaces =
@@ -136,7 +139,8 @@ class Twins {
 
   Value twinOf(Value value) {
     if (Value twin = twins_.lookup(value)) return twin;
-    if (Operation* op = value.getDefiningOp(); isa_and_present<ConstantOp, BroadcastOp>(op) || pads(op))
+    if (Operation* op = value.getDefiningOp();
+        isa_and_present<ConstantOp, BroadcastOp>(op) || pads(op))
       return build(op);
     if (!entries_.contains(value)) {
       auto order = turned(llvm::to_vector(llvm::seq(rankOf(value))));

@@ -126,7 +126,8 @@ NB_MODULE(_runtime, module) {
   module.def("describe", describe);
   module.def("flat_key", flatKey);
   module.def("load_file", [](const Path& path, int threads, bool verifyWeights) {
-    return load(threads, verifyWeights, [&](auto... rest) { return ingot_model_load(path.c_str(), rest...); });
+    return load(threads, verifyWeights,
+                [&](auto... rest) { return ingot_model_load(path.c_str(), rest...); });
   });
   module.def("load_bytes", loadView, nb::keep_alive<0, 1>());
 }

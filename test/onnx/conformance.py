@@ -18,11 +18,13 @@ STATED_LIMITS = (
     "unsupported ops|opset . is not supported|tensors of .* are not supported"
     "|only tensors are supported|training mode|only the inference form|Indices is not supported"
 )
-FEWEST_PASSES = 800
+FEWEST_PASSES = 1058
 
 
 def read(folder, kind):
-    files = sorted(folder.glob(f"test_data_set_0/{kind}_*.pb"), key=lambda x: int(x.stem.split("_")[1]))
+    files = sorted(
+        folder.glob(f"test_data_set_0/{kind}_*.pb"), key=lambda x: int(x.stem.split("_")[1])
+    )
     return [onnx.numpy_helper.to_array(onnx.load_tensor(file)) for file in files]
 
 
@@ -51,7 +53,9 @@ def run(folder):
         if expected.dtype.kind in "iub":
             np.testing.assert_array_equal(actual, expected)
         else:
-            np.testing.assert_allclose(np.asarray(actual, float), expected.astype(float), rtol, 1e-6)
+            np.testing.assert_allclose(
+                np.asarray(actual, float), expected.astype(float), rtol, 1e-6
+            )
 
 
 outcomes = collections.Counter()

@@ -92,7 +92,8 @@ Results rotate(const Node& node) {
   if (turned == 0) turned = x.extent(3);
   Expr half = floorDiv(turned, 2);
   auto table = [&](size_t input) {
-    Tensor rows = insertAxis(widen(node.has(3) ? node.lookUp(node[input], node[3], 0) : node[input]), 1);
+    Tensor rows =
+        insertAxis(widen(node.has(3) ? node.lookUp(node[input], node[3], 0) : node[input]), 1);
     node.scope.require(mayBeEqual(rows.extent(-1), half), "needs {0} angles in input {1}, not {2}",
                        half, input, rows.extent(-1));
     node.meet({x.extent(0), 1, x.extent(2), half}, rows.shape());

@@ -131,7 +131,8 @@ Tensor tangent(const Node&, const Tensor& x) {
  */
 Tensor gelu(const Node& node, const Tensor& x) {
   StringRef form = node.options.text("approximate", "none");
-  if (form != "none" || !requireFloat(x, "x")) return node.call("GeluExt", x, {{"approximate", form}});
+  if (form != "none" || !requireFloat(x, "x"))
+    return node.call("GeluExt", x, {{"approximate", form}});
   Tensor wide = widen(x);
   Tensor twiceShare = 1 + apply(ScalarOp::Erf, {wide * (std::numbers::sqrt2 / 2)});
   return cast(0.5 * wide * twiceShare, x.element());

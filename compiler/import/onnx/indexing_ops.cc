@@ -81,9 +81,11 @@ std::optional<Expr> lastOf(mlir::Value value, int& stepsLeft) {
  */
 void requireRoom(const Node& node, const Tensor& indices, int64_t axis) {
   int stepsLeft = 40;
-  std::optional<Expr> last = indices && !node.isTaken ? lastOf(indices.value(), stepsLeft) : std::nullopt;
+  std::optional<Expr> last =
+      indices && !node.isTaken ? lastOf(indices.value(), stepsLeft) : std::nullopt;
   if (last && !last->asConstant())
-    slice(node[0], axis, {gk::max(node.facts.apply(*last), 0), gk::min(gk::product(indices.shape()), 1)});
+    slice(node[0], axis,
+          {gk::max(node.facts.apply(*last), 0), gk::min(gk::product(indices.shape()), 1)});
 }
 
 /*! \brief Indices as int64, counted from the front. */

@@ -196,7 +196,9 @@ void KnownValues::evaluate(Operation* op) {
     return;
   auto type = cast<RankedTensorType>(op->getResult(0).getType());
   Type element = type.getElementType();
-  bool isFloat = element.isF32() || element.isF64();
+  // Nothing here rounds to 16 bits.
+  bool isFloat =
+      element.isF32() || element.isF64() || (gk::isFloat(element) && isa<gk::ConstantOp>(op));
   if (!type.hasStaticShape() || (!isFloat && !element.isSignlessInteger()) ||
       type.getNumElements() > (isFloat ? kMaxFloats : kMaxIntegers)) {
     return;

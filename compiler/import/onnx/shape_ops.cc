@@ -73,7 +73,9 @@ Expr countRange(const Node& node) {
 
 Results range(const Node& node) {
   Tensor steps = node.scope.iota(node.facts.apply(countRange(node)), 0);
-  return cast(steps, node[0].element()) * scalar(node[2], "delta") + scalar(node[0], "start");
+  Tensor start = widen(scalar(node[0], "start"));
+  Tensor delta = widen(scalar(node[2], "delta"));
+  return cast(cast(steps, start.element()) * delta + start, node[0].element());
 }
 
 // A dynamic size that turns out to be 0 is taken as it is, as if `allowzero` were set.

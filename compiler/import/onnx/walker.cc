@@ -185,9 +185,11 @@ Results Walker::branch(const Attributes& attributes, const Node& node, const Fra
     const AttributeProto* attribute = attributes.lookup(name);
     if (!attribute || attribute->graph.empty())
       return node.scope.fail("needs the graph '{0}'", name);
-    Frame frame{&outer, outer.opsets, outer.prefix, outer.depth + 1, outer.isTaken, outer.attributes};
+    Frame frame{&outer,          outer.opsets,  outer.prefix,
+                outer.depth + 1, outer.isTaken, outer.attributes};
     if (isTaken)
-      frame.isTaken = (outer.isTaken ? *isTaken & Tensor(node.scope, outer.isTaken) : *isTaken).value();
+      frame.isTaken =
+          (outer.isTaken ? *isTaken & Tensor(node.scope, outer.isTaken) : *isTaken).value();
     FailureOr<SmallVector<Value>> values = walk(attribute->graph.front(), frame);
     if (failed(values)) return node.scope.fail("its branch failed");
     return Results(

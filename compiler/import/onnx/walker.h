@@ -14,7 +14,7 @@ struct Frame {
   const Opsets* opsets = nullptr;
   std::string prefix;  //!< Of the names of its nodes: the calls that lead to it.
   int depth = 0;
-  mlir::Value isTaken{};  //!< As in `Node`.
+  mlir::Value isTaken{};                                          //!< As in `Node`.
   llvm::DenseMap<StringRef, const AttributeProto*> attributes{};  //!< Of the call.
   llvm::DenseMap<StringRef, mlir::Value> values{};  //!< Null for an input that a call leaves out.
 
