@@ -10,7 +10,7 @@ ingot_library(ingot_import MLIR
           onnx/attention_ops.cc onnx/elementwise_ops.cc onnx/importer.cc onnx/indexing_ops.cc
           onnx/known_values.cc onnx/messages.cc onnx/node.cc onnx/normalization_ops.cc onnx/order.cc
           onnx/product_ops.cc onnx/reduction_ops.cc onnx/shape_ops.cc onnx/size_facts.cc
-          onnx/support.cc onnx/walker.cc onnx/weights.cc onnx/window_ops.cc
+          onnx/size_samples.cc onnx/support.cc onnx/walker.cc onnx/weights.cc onnx/window_ops.cc
   USES ingot_expanders MLIRParser)
 target_include_directories(ingot_import SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(ingot_import PRIVATE nlohmann_json::nlohmann_json)

@@ -88,8 +88,9 @@ std::optional<PanelsInPlace> findPanels(const Space& space, NodeId factor, unsig
   if (!isPlainLoad(load) || load.guard != 1) return std::nullopt;
   Expr start = startOfPanel(space, load.offset, columnDim, columns);
   Expr first = substitute(start, depthDim, 0);
-  std::optional<Expr> stride =
-      start == first ? Expr(columns) : exactDiv(start - first, space.variable(depthDim));
+  std::optional<Expr> stride = space.dims[depthDim].extent == 1 ? Expr(columns)
+                               : start == first ? Expr(0)
+                                                : exactDiv(start - first, space.variable(depthDim));
   if (mentions(start, kInPanel) || !stride || !stride->isInvariant()) return std::nullopt;
   return PanelsInPlace{
       id, *stride, *stride == columns && isWithin(start + columns - 1, elementCount(load.value))};

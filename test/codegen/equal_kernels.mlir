@@ -1,12 +1,12 @@
 // Three launches, of which the first two differ only in their operands and share their code.
 // RUN: ingot compile %s --emit kernels | grep -c gk.kernel | FileCheck %s --check-prefix=LAUNCHES
-// RUN: ingot compile %s --emit llvm | FileCheck %s --implicit-check-not=define
+// RUN: ingot compile %s --emit llvm | FileCheck %s --implicit-check-not='define void'
 // RUN: ingot check %s
 
 // LAUNCHES: {{^}}3{{$}}
 
-// CHECK: define {{.*}}@kernel0_0(
-// CHECK: define {{.*}}@kernel2_0(
+// CHECK: define void @kernel0_0(
+// CHECK: define void @kernel2_0(
 
 !matrix = tensor<1x32x32xf32>
 

@@ -22,6 +22,7 @@ class MemoryPlan : public testing::Test {
     context_.loadDialect<gk::GKDialect, func::FuncDialect>();
     graph = func::FuncOp::create(loc(), "graph", builder_.getFunctionType({bytes(64)}, {}));
     builder_.setInsertionPointToEnd(graph->addEntryBlock());
+    plan.inputs.resize(1);
   }
 
   Value input() { return graph->getArgument(0); }

@@ -113,7 +113,7 @@ def test_inputs_that_do_not_fit():
     shapes = {"x": ["rows", 8], "z": ["rows", 8]}
     onnx.save(model_of("y = Add(x, z)", inputs, shapes=shapes), "sum.onnx")
     for z, causes in [
-        (normal(4, 8), ["'z'", "[4, 8]", "rows = 3", "'x'"]),
+        (normal(4, 8), ["'z'", "is 3 in input 'x'", "4 in input 'z'"]),
         (normal(24), ["'z'", "[24]"]),
         (np.zeros((3, 8)), ["'z'", "float64"]),
     ]:

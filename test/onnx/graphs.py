@@ -90,6 +90,43 @@ def test_mask_that_is_too_short_for_its_positions():
     assert "n = 7 from input 'x'" in message and "total = 5 from input 'mask'" in message, message
 
 
+def test_slices_of_one_axis_meet_at_every_size():
+    weights = {"zero": [0], "one": [1], "back": [-1], "four": [4], "end": [2**63 - 1]}
+    weights["table"] = normal(9, 3)
+    rows = "rows = Shape<end=1>(a) b = Slice(table, zero, rows)"
+    for body, expected in {
+        "a = Slice(x, one, end) b = Slice(x, zero, back)": lambda x: x[1:] - x[:-1],
+        "a = Identity(x) b = Slice(x, zero, one)": lambda x: x - x[:1],
+        "a = Identity(x) b = Slice(x, back, end)": lambda x: x - x[-1:],
+        f"a = Slice(x, zero, four) {rows}": lambda x: x[:4] - normal(9, 3)[: len(x[:4])],
+        """n = Shape<end=1>(x) r = Mod(n, four) s = Sub(four, r) more = Mod(s, four)
+           pads = Concat<axis=0>(zero, zero, more, zero) p = Pad(x, pads) q = Neg(p)
+           a = Slice(q, zero, n) b = Identity(x)""": lambda x: -2 * x,
+    }.items():
+        options = {"weights": weights, "shapes": {"x": ["n", 3]}}
+        model = compiled(model_of(body + " y = Sub(a, b)", {"x": normal(1)}, **options))
+        for x in (normal(n, 3) for n in (0, 1, 2, 4, 5, 11)):
+            assert_close(model(x)[0], expected(x), (body, len(x)))
+
+
+def test_sizes_in_other_types():
+    size = "s = Shape(x) n = Squeeze(s) "
+    weights = {"odd": np.int32(1103515245), "zero": np.float32(0), "two": np.float32(2)}
+    for body, expected in {
+        "a = Cast<to=6>(n) b = Mul(a, odd) y = Cast<to=7>(b)": 1659716904,
+        "a = Cast<to=3>(n) y = Cast<to=7>(a)": -56,
+        "a = Cast<to=1>(n) y = Range(zero, a, two)": np.arange(0, 200, 2),
+    }.items():
+        model = model_of(size + body, {"x": normal(1)}, weights=weights, shapes={"x": ["n"]})
+        np.testing.assert_array_equal(compiled(model)(normal(200))[0], expected, body)
+
+
+def test_branch_that_guards_an_index():
+    body = "s = Shape(x) c = Greater(s, two) " + branches("Gather(x, two)", "ReduceSum(x)")
+    model = model_of(body, {"x": normal(1)}, weights={"two": [2]}, shapes={"x": ["n"]})
+    assert [compiled(model)(np.float32(x))[0][0] for x in ([1, 3], [1, 3, 7])] == [4, 7]
+
+
 def test_shape_from_data_is_refused():
     model = model_of("[fold] y = Reshape(x, s)", {"x": normal(6), "s": np.array([2, 3])})
     assert "fold" in refusal(lambda: compiled(model))

@@ -55,7 +55,8 @@ def holds(body, expected, *, constants=None, opset=20, shapes=None, **inputs):
     check(body, {}, inputs | constants)
     fused = check(*between_selections(body, inputs, expected), constants)
     if TARGET == "cpu" and len(expected) == 1 and expected["y"].size > 0:
-        assert len(skeletons(fused)) <= len(skeletons(alone)), body
+        # A left factor that each group of columns would compute again is stored first.
+        assert len(skeletons(fused)) <= len(skeletons(alone)) + ("MatMul" in body), body
 
 
 def holds_everywhere(body, expected, constants=None, **inputs):

@@ -35,6 +35,12 @@ def test_batches_and_vectors():
             assert_close(model(**inputs)[0], np.asarray(a.astype(float) @ b), (left, right))
 
 
+def test_factor_that_repeats_along_the_depth():
+    inputs = {"a": normal(9, 30), "row": normal(1, 48)}
+    model = model_of("b = Expand(row, s) y = MatMul(a, b)", inputs, weights={"s": [30, 48]})
+    assert_close(compiled(model)(**inputs)[0], inputs["a"].sum(1, keepdims=True) * inputs["row"])
+
+
 def test_neighbours_share_the_kernel():
     body = "p = Gemm<transB=1>(x, w, b) g = Gelu(p) y = Add(g, x)"
     model = model_of(body, {"x": normal(64, 96)}, weights={"w": normal(96, 96), "b": normal(96)})

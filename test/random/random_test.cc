@@ -32,7 +32,8 @@ std::string textOf(mlir::func::FuncOp graph) {
 }
 
 TEST_F(RandomGraphs, DefaultSeedsUseEveryPrimitiveAndType) {
-  llvm::StringSet<> seen = {"gk.composite", "gk.kernel", "gk.yield"};
+  // Importers and passes make these.
+  llvm::StringSet<> seen = {"gk.composite", "gk.kernel", "gk.yield", "gk.weight", "gk.attend"};
   for (uint64_t seed = 0; seed < kDefaultSeeds; ++seed) {
     RandomGraph random = generateGraph(&context, seed);
     for (mlir::Operation& op : random.graph->front().without_terminator()) {

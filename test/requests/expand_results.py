@@ -110,6 +110,7 @@ def float_cases(dtype):
 def other_cases():
     yield Case("ExpandDims", [normal(5, 7)], [[1, 5, 7, 1]], axis=[0, -1])
     yield Case("Squeeze", [normal(1, 5, 1)], [[5]], axis=[])
+    yield Case("Conv", [normal(2, 3, 9), normal(4, 3, 2)], [[2, 4, 8]])
     yield Case("Slice", [normal(5, 7)], [[2, 4]], begin=[1, 3], size=[2, -1])
     yield Case("Tile", [normal(2, 1)], [[3, 4, 5]], multiples=[3, 2, 5])
     yield Case("Gather", [normal(3, 5, 2), integers(0, 5, 4, 2)], [[3, 4, 2, 2]], axis=1)

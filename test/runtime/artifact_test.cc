@@ -108,7 +108,7 @@ TEST(Artifact, ValidatesEveryReference) {
     EXPECT_EQ(parsePlan(serializePlan(plan)).message(), "invalid plan: " + cause);
   };
   expectInvalid("size 0 has an unknown operation",
-                [](Plan& p) { p.sizeProgram[0].kind = SizeOp::Kind{8}; });
+                [](Plan& p) { p.sizeProgram[0].kind = SizeOp::Kind{99}; });
   expectInvalid("size 0 names no symbol", [](Plan& p) { p.sizeProgram[0].a = -1; });
   expectInvalid("size 3 uses a size that does not come before it",
                 [](Plan& p) { p.sizeProgram[3].b = 3; });

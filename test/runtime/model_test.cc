@@ -185,7 +185,8 @@ TEST(Model, RefusesTensorsThatDoNotFit) {
 
   Plan derived = squaredSumPlan();
   derived.inputs[1].shape[0] = kTensorBytes;
-  EXPECT_EQ(call(derived, Arguments(3)), "input 'y' has shape [3, 1], expected [12, 1]");
+  EXPECT_EQ(call(derived, Arguments(3)),
+            "input 'y' has shape [3, 1], expected [12, 1] (with n = 3 from input 'x')");
 }
 
 TEST(Model, ReportsALackOfMemory) {

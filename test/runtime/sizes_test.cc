@@ -46,7 +46,7 @@ TEST(Sizes, OverflowIsAnError) {
   EXPECT_EQ(compute(kAdd, kLowest, -1), std::nullopt);
   EXPECT_EQ(compute(kFloorDiv, kLowest, -1), std::nullopt);
   EXPECT_EQ(evaluateSizes(squaredSumPlan(), Shape{int64_t{1} << 62}).message(),
-            "a size overflows 64 bits (with n = 4611686018427387904)");
+            "a size overflows 64 bits (with n = 4611686018427387904 from input 'x')");
 }
 
 TEST(Sizes, RequirementsShowTheSizesGiven) {
@@ -55,9 +55,9 @@ TEST(Sizes, RequirementsShowTheSizesGiven) {
                        {Requirement::Kind::kEqual, kRows, kFour, "Reshape needs four rows"}};
   EXPECT_EQ(evaluateSizes(plan, Shape{4}).message(), "");
   EXPECT_EQ(evaluateSizes(plan, Shape{5}).message(),
-            "Slice needs few rows: 5 exceeds 4 (with n = 5)");
+            "Slice needs few rows: 5 exceeds 4 (with n = 5 from input 'x')");
   EXPECT_EQ(evaluateSizes(plan, Shape{3}).message(),
-            "Reshape needs four rows: 3 differs from 4 (with n = 3)");
+            "Reshape needs four rows: 3 differs from 4 (with n = 3 from input 'x')");
 }
 
 }  // namespace

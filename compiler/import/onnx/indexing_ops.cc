@@ -100,7 +100,7 @@ Results gatherAlong(const Node& node) {
   int64_t axis = x.axis(node.options.integer("axis", 0));
   if (!requireInteger(node[1], "the indices")) return {};
   const KnownElements* known = node.known.find(node.inputs[1]);
-  if (!known || known->size() != 1 || !get<Expr>(known->front()).asConstant()) {
+  if (node.isTaken || !known || known->size() != 1 || !get<Expr>(known->front()).asConstant()) {
     requireRoom(node, node[1], axis);
     return node.lookUp(x, fromFront(node[1], x.extent(axis)), axis);
   }

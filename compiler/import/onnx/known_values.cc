@@ -20,6 +20,7 @@ using Result = std::optional<Known>;
 // The longest list of sizes is that of a Split. Floats only ever scale a shape.
 constexpr int64_t kMaxIntegers = 256;
 constexpr int64_t kMaxFloats = 8;
+constexpr int64_t kPlausibleSize = 1024;
 // Each op could double an expression.
 constexpr int64_t kMaxAtoms = 64;
 
@@ -129,8 +130,10 @@ Result fitTo(Type element, const Known& value) {
   const Expr& integer = std::get<Expr>(value);
   int64_t atoms = 0;
   integer.walk([&](const gk::AtomData&) { ++atoms; });
-  bool fits =
-      gk::isBool(element) || llvm::isIntN(element.getIntOrFloatBitWidth(), integer.constantPart());
+  // A dynamic size is taken to fit in 32 bits, unless it has been scaled far up.
+  unsigned bits = element.getIntOrFloatBitWidth();
+  bool fits = gk::isBool(element) || ((bits >= 32 || integer.asConstant()) &&
+                                      llvm::isIntN(bits, integer.assuming(kPlausibleSize)));
   return fits && atoms <= kMaxAtoms ? Result(value) : std::nullopt;
 }
 

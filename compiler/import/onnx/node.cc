@@ -27,8 +27,10 @@ KnownElements Node::elements(size_t input) const {
   if (!(*this)[input]) return {};
   if (const KnownElements* found = known.find(inputs[input])) return *found;
   if (gk::elementCount(inputs[input]) != 0) {
-    scope.fail("input {0} decides a shape, so it must follow from constants and shapes alone",
-               input);
+    scope.fail(
+        "input {0} decides a shape, so it must follow from constants and shapes alone; "
+        "if it does, but through floats, fix the sizes with --dim",
+        input);
   }
   return {};
 }
@@ -63,6 +65,7 @@ Tensor Node::settled(const Tensor& x) const {
 }
 
 void Node::meet(ArrayRef<Expr> a, ArrayRef<Expr> b) const {
+  if (isTaken) return;
   for (auto [p, q] : llvm::zip(llvm::reverse(a), llvm::reverse(b)))
     facts.broadcast(p, q, scope.location());
 }

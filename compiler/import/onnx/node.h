@@ -49,7 +49,10 @@ struct Node {
   Tensor settled(const Tensor& x) const;
   /*! \brief Learns from extents that broadcast with each other, aligned on the right. */
   void meet(llvm::ArrayRef<Expr> a, llvm::ArrayRef<Expr> b) const;
-  void equate(const Expr& a, const Expr& b) const { facts.equate(a, b, scope.location()); }
+  /*! \brief Nothing is learned in a branch that a call may not take. */
+  void equate(const Expr& a, const Expr& b) const {
+    if (!isTaken) facts.equate(a, b, scope.location());
+  }
   /*! \brief The tensors, settled after all have met. */
   llvm::SmallVector<Tensor> together(llvm::ArrayRef<Tensor> tensors) const;
   /*! \brief A gather whose indices cannot fail a call that does not take the node's branch. */

@@ -52,23 +52,39 @@ Results shapeOf(const Node& node) {
   return listOf(node.scope, extents, element);
 }
 
+/*! \brief A bound of a range. A size that was cast to a float stays a size. */
+Known boundOf(const Node& node, size_t input) {
+  requireSameElement(node[0], scalar(node[input], "a bound"));
+  auto cast = node.has(input) ? node.inputs[input].getDefiningOp<gk::CastOp>() : nullptr;
+  bool isSize = cast && !node.known.find(cast) && gk::isFloat(gk::elementOf(cast)) &&
+                gk::elementOf(cast.getInput()).isSignlessInteger(64);
+  const KnownElements* size = isSize ? node.known.find(cast.getInput()) : nullptr;
+  KnownElements elements = size ? *size : node.elements(input);
+  return elements.empty() ? Expr(1) : elements.front();
+}
+
 Expr countRange(const Node& node) {
-  KnownElements bounds;
-  for (size_t input : {0, 1, 2}) {
-    requireSameElement(node[0], scalar(node[input], "a bound"));
-    llvm::append_range(bounds, node.elements(input));
-  }
+  KnownElements bounds = {boundOf(node, 0), boundOf(node, 1), boundOf(node, 2)};
   if (node.scope.failed()) return 0;
-  if (std::holds_alternative<double>(bounds[0])) {
+  auto isReal = [](const Known& bound) { return std::holds_alternative<double>(bound); };
+  if (llvm::all_of(bounds, isReal)) {
     double count =
         std::ceil((get<double>(bounds[1]) - get<double>(bounds[0])) / get<double>(bounds[2]));
     bool fits = node.scope.require(count <= gk::kMaxElements, "cannot count {0} elements", count);
     return fits && count > 0 ? static_cast<int64_t>(count) : 0;
   }
-  int64_t step = node.integers(2).front();
-  node.scope.require(step != 0 && step != INT64_MIN, "cannot count in steps of {0}", step);
-  Expr span = node.sizes(1).front() - node.sizes(0).front();
-  return gk::max(gk::ceilDiv(step < 0 ? 0 - span : span, step < 0 ? 0 - Expr(step) : step), 0);
+  Shape whole = llvm::map_to_vector<4>(bounds, [&](const Known& bound) -> Expr {
+    if (!isReal(bound)) return node.facts.apply(get<Expr>(bound));
+    double real = get<double>(bound);
+    bool fits = node.scope.require(std::abs(real) <= gk::kMaxElements && real == std::floor(real),
+                                   "counts in fractions to a dynamic size; fix that with --dim");
+    return fits ? static_cast<int64_t>(real) : 1;
+  });
+  int64_t step = whole[2].asConstant().value_or(0);
+  if (!node.scope.require(step != 0 && step != INT64_MIN, "cannot count in steps of {0}", whole[2]))
+    return 0;
+  Expr span = whole[1] - whole[0];
+  return gk::max(gk::ceilDiv(step < 0 ? 0 - span : span, std::abs(step)), 0);
 }
 
 Results range(const Node& node) {

@@ -50,20 +50,24 @@ gk::Shape SizeFacts::apply(llvm::ArrayRef<Expr> shape) const {
   return gk::Shape(llvm::map_range(shape, [&](const Expr& size) { return apply(size); }));
 }
 
-/*! \brief Finds which clamps must leave their operand alone for the difference to vanish. */
-bool SizeFacts::chooseSides(const Expr& difference, int choices, mlir::Location origin) {
+/*!
+ * \brief Finds which clamps must leave their operand alone for the difference to vanish, in a way
+ * that holds for all those samples.
+ */
+bool SizeFacts::chooseSides(const Expr& difference, const Samples& valid, int choices,
+                            mlir::Location origin) {
   if (difference == 0) return true;
   const AtomData* innermost = nullptr;
   difference.walk([&](const AtomData& atom) {
     if (isChoice(atom) && !has(atom.lhs, isChoice) && !has(atom.rhs, isChoice)) innermost = &atom;
   });
   if (!innermost || choices == 0) return false;
-  std::array sides = {innermost->lhs, innermost->rhs};
-  // A size that stays free admits more calls than one that is pinned to a bound.
-  if (sides[0].asConstant()) std::swap(sides[0], sides[1]);
-  for (const Expr& side : sides) {
-    if (!chooseSides(replaced(difference, innermost->wrap(), side), choices - 1, origin)) continue;
-    facts_.emplace(innermost->wrap(), Fact{side, origin});
+  Expr clamp = innermost->wrap();
+  for (const Expr& side : {innermost->lhs, innermost->rhs}) {
+    if ((valid & ~samplesWithZero(clamp - side)).any() ||
+        !chooseSides(replaced(difference, clamp, side), valid, choices - 1, origin))
+      continue;
+    facts_.emplace(clamp, Fact{side, origin});
     return true;
   }
   return false;
@@ -86,7 +90,12 @@ void SizeFacts::solveForName(const Expr& difference, const Expr& preferred, mlir
 void SizeFacts::equate(const Expr& a, const Expr& b, mlir::Location origin) {
   if (a == b || isClosed_) return;
   Expr difference = apply(a) - apply(b);
-  if (!difference.asConstant() && !chooseSides(difference, kMaxChoices, origin))
+  if (difference.asConstant() || !weighed_.insert(difference).second) return;
+  Samples valid = samplesWithZero(difference);
+  // Two ways to write one size, such as the lengths of x[1:] and x[:-1], ask nothing of a call.
+  if (valid.all()) return;
+  valid &= ordinarySamples();
+  if (valid.none() || !chooseSides(difference, valid, kMaxChoices, origin))
     solveForName(difference, apply(b), origin);
 }
 
@@ -98,7 +107,11 @@ void SizeFacts::broadcast(const Expr& a, const Expr& b, mlir::Location origin) {
   };
   Expr first = apply(a);
   Expr second = apply(b);
-  if (!isOpen(first) && !isOpen(second) && !(isName(first) && isName(second)))
+  if (first == second || isOpen(first) || isOpen(second) || (isName(first) && isName(second)))
+    return;
+  // One row of a tensor is there to be repeated.
+  Samples repeats = samplesWithZero(first - 1) | samplesWithZero(second - 1);
+  if ((ordinarySamples() & ~repeats).any() && !(repeats | samplesWithZero(first - second)).all())
     equate(first, second, origin);
 }
 

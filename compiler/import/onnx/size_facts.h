@@ -4,6 +4,9 @@
  */
 #pragma once
 
+#include <set>
+
+#include "compiler/import/onnx/size_samples.h"
 #include "expanders/tensor.h"
 
 namespace ingot::onnx {
@@ -36,10 +39,12 @@ class SizeFacts {
     mlir::Location origin;
   };
 
-  bool chooseSides(const gk::Expr& difference, int choices, mlir::Location origin);
+  bool chooseSides(const gk::Expr& difference, const Samples& valid, int choices,
+                   mlir::Location origin);
   void solveForName(const gk::Expr& difference, const gk::Expr& preferred, mlir::Location origin);
 
   std::map<gk::Expr, Fact> facts_;  //!< By atom.
+  std::set<gk::Expr> weighed_;      //!< The differences that have given what they can.
   bool isClosed_ = false;
 };
 
