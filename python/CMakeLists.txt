@@ -25,7 +25,9 @@ function(ingot_python_module name)
   nanobind_add_module(${name} NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN ingot ${ARG_SOURCES})
   ingot_expose_folder(${name} PRIVATE python)
   target_link_libraries(${name} PRIVATE ${ARG_USES})
-  target_link_options(${name} PRIVATE LINKER:--exclude-libs,ALL)
+  # With an RPATH, unlike a RUNPATH, the loader also searches Python's own. Conda's Python then gets
+  # conda's libstdc++, which a PyTorch that is imported later needs.
+  target_link_options(${name} PRIVATE LINKER:--exclude-libs,ALL LINKER:--disable-new-dtags)
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN)
 endfunction()
 

@@ -35,7 +35,7 @@ class Server:
         return written, prepared.compile_seconds
 
     def release(self) -> None:
-        """Gives back what a worker's environment would keep: all engines' peaks together do not fit."""
+        """Gives back what a worker would keep: all engines' peaks together do not fit."""
         vars(self).pop("inputs", None)
         vars(self).pop("prepared", None)
         gc.collect()

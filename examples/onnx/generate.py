@@ -1,6 +1,6 @@
 """Continues a text with distilgpt2, whose key-value cache grows in place.
 
-It needs `pip install torch transformers onnx`. The first run downloads 350 MB and exports the model.
+It needs `pip install torch transformers onnx`. The first run downloads 350 MB and exports it.
 """
 
 import argparse

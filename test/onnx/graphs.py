@@ -145,7 +145,7 @@ def test_ops_of_onnx_runtime():
     for node, expected in {
         "com.microsoft.FusedMatMul<alpha=0.5, transB=1>(x, w)": 0.5 * x @ w.T,
         'com.microsoft.FusedGemm<activation="Relu">(x, w, b)': np.maximum(x @ w + b, 0),
-        'com.microsoft.FusedConv<activation="Clip", activation_params=[0.0, 1.0]>(image, filters)': (
+        'com.microsoft.FusedConv<activation="Clip", activation_params=[0., 1.]>(image, filters)': (
             np.einsum("nchw,oc->nohw", image, w).clip(0, 1)
         ),
         "com.microsoft.BiasGelu(x, b)": s / 2 * (1 + np.vectorize(math.erf)(s / 2**0.5)),
