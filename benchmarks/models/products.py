@@ -109,9 +109,9 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
-    # OpenBLAS falls back to AVX2 on a processor whose model it does not know.
-    if "avx512vl" in Path("/proc/cpuinfo").read_text():
-        os.environ.setdefault("OPENBLAS_CORETYPE", "SkylakeX")
+    # OpenBLAS is to choose its best kernels, even where the environment asks for narrower ones.
+    for name in "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE":
+        os.environ.pop(name, None)
     ratios: dict[str, list[float]] = {engine: [] for engine in ENGINES[:2]}
     print(f"{'GFLOP/s':36}" + "".join(f"{engine:>14}" for engine in ENGINES))
     with contextlib.ExitStack() as stack:

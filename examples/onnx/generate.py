@@ -50,6 +50,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prompt", nargs="?", default="The best way to learn a language is")
     parser.add_argument("--tokens", type=int, default=40)
+    parser.add_argument("--temperature", type=float, default=0.7)
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--model", type=Path, default=Path("distilgpt2.onnx"))
     options = parser.parse_args()
     tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
@@ -61,12 +63,15 @@ def main() -> None:
     model = ingot.compile(options.model)
 
     caches = np.empty((2 * LAYERS, 1, HEADS, POSITIONS, WIDTH), np.float32)
+    random = np.random.default_rng(options.seed)
     past, start = 0, time.perf_counter()
     for _ in range(options.tokens):
         total = len(ids)
         inputs = [np.array([ids[past:]]), np.ones((1, total), np.int64), *caches[..., :past, :]]
         logits = model.run(inputs, [None, *caches[..., :total, :]])[0]
-        ids.append(int(logits.argmax()))
+        # Noise of this distribution makes the greatest a draw from the softmax.
+        scores = logits.ravel() / options.temperature + random.gumbel(size=logits.size)
+        ids.append(int(scores.argmax()))
         past = total
     rate = options.tokens / (time.perf_counter() - start)
     print(tokenizer.decode(ids))
