@@ -31,7 +31,7 @@ def GK_ScalarOp : GK_Enum<"ScalarOp", "what an elementwise op computes", [
   "Add", "Sub", "Mul", "Div", "Rem", "Max", "Min", "Pow", "Atan2", "Fma", "Neg", "Abs", "Floor",
   "Sqrt", "Rsqrt", "Exp", "Expm1", "Log", "Log1p", "Tanh", "Sin", "Cos", "Asin", "Acos", "Atan",
   "Asinh", "Acosh", "Erf", "Erfc", "Eq", "Ne", "Lt", "Le", "And", "Or", "Not", "Select", "Cast",
-  "Real", "Imag", "Complex", "Copy"]>;
+  "Real", "Imag", "Complex", "Copy", "Threefry"]>;
 
 def GK_Combiner : GK_Enum<"Combiner", "how elements are combined", ["Sum", "Prod", "Max", "Min"]>;
 
@@ -84,6 +84,8 @@ class GK_ElementIs<string test, string summary>
 def GK_Tensor : GK_TensorOf<"true", "">;
 def GK_FloatTensor : GK_ElementIs<"isFloat", "floats">;
 def GK_IntegerTensor : GK_ElementIs<"isInteger", "integers">;
+def GK_WordTensor : GK_TensorOf<"::mlir::getElementTypeOrSelf($_self).isUnsignedInteger(64)",
+                                " of uint64">;
 def GK_NumberTensor : GK_ElementIs<"isNumber", "floats or integers">;
 def GK_RealTensor : GK_ElementIs<"isReal", "floats, integers or bools">;
 def GK_BoolTensor : GK_ElementIs<"isBool", "bools">;

@@ -29,6 +29,7 @@ Domain domainOf(ScalarOp kind) {
   if (llvm::is_contained({Add, Sub, Mul, Div, Rem, Pow, Neg, Abs}, kind)) {
     return {gk::isNumber, "floats or integers"};
   }
+  if (kind == Threefry) return {[](Type word) { return word.isUnsignedInteger(64); }, "uint64"};
   if (kind == Complex) {
     return {[](Type part) { return part.isF32() || part.isF64(); }, "float32 or float64"};
   }

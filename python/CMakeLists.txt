@@ -18,6 +18,10 @@ file(MAKE_DIRECTORY ${package})
 foreach(entry IN LISTS entries)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/ingot/${entry} ${package}/${entry} SYMBOLIC)
 endforeach()
+# PyTorch finds its back ends among the entry points of installed packages.
+set(metadata ${CMAKE_CURRENT_BINARY_DIR}/ingot-${PROJECT_VERSION}.dist-info)
+file(WRITE ${metadata}/METADATA "Metadata-Version: 2.1\nName: ingot\nVersion: ${PROJECT_VERSION}\n")
+file(WRITE ${metadata}/entry_points.txt "[torch_dynamo_backends]\ningot = ingot.torch:backend\n")
 
 # ingot_python_module(NAME SOURCES ... USES ...)
 function(ingot_python_module name)
@@ -33,7 +37,7 @@ endfunction()
 
 ingot_python_module(_runtime
   SOURCES binding/argument.cc binding/array.cc binding/model.cc binding/output_pool.cc
-          binding/runtime_module.cc
+          binding/runtime_module.cc binding/torch_model.cc
   USES ingot_c_api ingot_runtime Python::NumPy)
 ingot_python_module(_compiler SOURCES binding/compiler_module.cc USES ingot_c_api ingot_shared)
 ingot_expose_folder(_compiler PRIVATE compiler)

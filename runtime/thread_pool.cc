@@ -15,8 +15,8 @@
 #include <thread>
 #include <vector>
 
-#include "runtime/abi.h"
 #include "runtime/processors.h"
+#include "runtime/shares.h"
 #include "runtime/wait_word.h"
 
 namespace ingot::runtime {
@@ -45,23 +45,6 @@ void moveAway(std::thread& worker) {
     pthread_setaffinity_np(worker.native_handle(), sizeof(allowed), &allowed);
   }
 }
-
-/*! \brief The tasks that are left of one thread's contiguous share. */
-struct alignas(abi::kAlignment) Share {
-  /*! \brief Runs a third of what is left at a time: large pieces first, small ones to even out. */
-  void drain(TaskBody body) {
-    int64_t begin = next.load(std::memory_order_relaxed);
-    while (begin < end) {
-      int64_t stop = begin + (end - begin - 1) / 3 + 1;
-      if (!next.compare_exchange_weak(begin, stop, std::memory_order_relaxed)) continue;
-      body(begin, stop);
-      begin = stop;
-    }
-  }
-
-  std::atomic<int64_t> next = 0;
-  int64_t end = 0;
-};
 
 }  // namespace
 
@@ -94,12 +77,12 @@ class ThreadPool::Crew {
   bool tryRun(int64_t tasks, TaskBody body) {
     if (busy_.exchange(true, std::memory_order_acquire)) return false;
     body_ = &body;
-    divide(tasks);
+    shares_.divide(tasks);
     hireWorkers();
     gate_.value = kOpen;
     ++epoch_.value;
-    epoch_.wake(groupOf(shareCount_ - 1) * 2 - 1);
-    work(0);
+    epoch_.wake(groupOf(shares_.count() - 1) * 2 - 1);
+    shares_.work(0, body);
     uint32_t inside = gate_.value &= ~kOpen;
     while (inside != 0) inside = gate_.waitWhile(inside, busy_);
     busy_.store(false, std::memory_order_release);
@@ -112,25 +95,16 @@ class ThreadPool::Crew {
   /*! \brief Lets a loop with few tasks wake only the workers that have a share in it. */
   static uint32_t groupOf(int thread) { return uint32_t{1} << std::min(thread, 31); }
 
-  void divide(int64_t tasks) {
-    shareCount_ = static_cast<int>(std::min<int64_t>(tasks, std::ssize(shares_)));
-    int64_t begin = 0;
-    for (int i = 0; i < shareCount_; ++i) {
-      shares_[i].next.store(begin, std::memory_order_relaxed);
-      begin += tasks / shareCount_ + (i < tasks % shareCount_ ? 1 : 0);
-      shares_[i].end = begin;
-    }
-  }
-
   void hireWorkers() {
-    if (!canHire_ || std::ssize(workers_) + 1 >= shareCount_) return;
+    if (!canHire_ || std::ssize(workers_) + 1 >= shares_.count()) return;
     // Workers inherit this mask, which leaves the host's signals to the host's threads.
     sigset_t blocked, saved;
     sigfillset(&blocked);
     for (int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGPROF}) sigdelset(&blocked, signal);
     pthread_sigmask(SIG_SETMASK, &blocked, &saved);
     try {
-      for (auto thread = static_cast<int>(workers_.size()) + 1; thread < shareCount_; ++thread) {
+      for (auto thread = static_cast<int>(workers_.size()) + 1; thread < shares_.count();
+           ++thread) {
         moveAway(workers_.emplace_back(&Crew::serve, this, thread, epoch_.value.load()));
       }
     } catch (const std::system_error&) {
@@ -145,7 +119,7 @@ class ThreadPool::Crew {
       epoch = epoch_.waitWhile(epoch, busy_, groupOf(thread));
       if (stopping_) return;
       if (!enterGate()) continue;
-      if (thread < shareCount_) work(thread);
+      if (thread < shares_.count()) shares_.work(thread, *body_);
       if (--gate_.value == 0) gate_.wake();
     }
   }
@@ -158,17 +132,12 @@ class ThreadPool::Crew {
     return false;
   }
 
-  void work(int thread) {
-    for (int i = 0; i < shareCount_; ++i) shares_[(thread + i) % shareCount_].drain(*body_);
-  }
-
   WaitWord epoch_;  //!< Counts loops.
   WaitWord gate_;
   const TaskBody* body_ = nullptr;
-  std::vector<Share> shares_;
+  Shares shares_;
   std::vector<std::thread> workers_;
   uint64_t generation_ = forkGeneration();
-  int shareCount_ = 0;
   bool canHire_ = true;
   std::atomic<bool> busy_ = false;
   std::atomic<bool> stopping_ = false;

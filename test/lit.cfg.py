@@ -21,6 +21,12 @@ visible = os.environ.get("CUDA_VISIBLE_DEVICES", "0")
 if os.path.exists(config.ptxas):
     config.available_features.add("ptxas")
 
+# The tests of the back end need a Python with PyTorch 2.10 or later: `--param torch=PYTHON`.
+if "torch" in lit_config.params:
+    config.available_features.add("torch-compile")
+    compiling = f"env OMP_NUM_THREADS=2 {os.path.abspath(lit_config.params['torch'])}"
+    config.substitutions.append(("%compiling_python", compiling))
+
 config.substitutions += [
     ("%on_gpu", f"env INGOT_TEST_TARGET={gpu} CUDA_VISIBLE_DEVICES={visible}"),
     ("%on_aarch64", f"env INGOT_TEST_AARCH64_RUNNER={build}/test/aarch64/runner"),
@@ -30,6 +36,7 @@ config.substitutions += [
     # Debian's PyTorch is for the CPU alone; PyPI's brings gigabytes of CUDA with it.
     ("%torch_python", os.environ.get("INGOT_TORCH_PYTHON", "/usr/bin/python3")),
     ("%suite", str(source / "benchmarks/suite")),
+    ("%training", str(source / "benchmarks/training")),
     ("%examples", str(source / "examples")),
 ]
 config.environment.update(

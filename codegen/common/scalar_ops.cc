@@ -136,6 +136,7 @@ Value integerOp(Ir& b, ScalarOp kind, ValueRange x, bool isSigned) {
     case ScalarOp::And: return b.bitAnd(x[0], x[1]);
     case ScalarOp::Or: return b.bitOr(x[0], x[1]);
     case ScalarOp::Not: return b.equal(x[0], 0);
+    case ScalarOp::Threefry: return math::threefry(b, x[0], x[1]);
     default: llvm_unreachable("the verifier admits no other op on integers");
       // clang-format on
   }

@@ -43,7 +43,7 @@ mlir::Value erfc(mlir::ImplicitLocOpBuilder& b, mlir::Value x);
 mlir::Value expOnGpu(mlir::ImplicitLocOpBuilder& b, mlir::Value x);
 mlir::Value rsqrtOnGpu(mlir::ImplicitLocOpBuilder& b, mlir::Value x);
 
-/// For f32 with AVX-512, which looks up a table of 32 in one instruction.
+/// For f32 with AVX-512, which looks up a table of 16 in one instruction.
 mlir::Value expOnAvx512(mlir::ImplicitLocOpBuilder& b, mlir::Value x);
 mlir::Value logOnAvx512(mlir::ImplicitLocOpBuilder& b, mlir::Value x);
 mlir::Value erfOnAvx512(mlir::ImplicitLocOpBuilder& b, mlir::Value x);
@@ -51,5 +51,8 @@ mlir::Value erfcOnAvx512(mlir::ImplicitLocOpBuilder& b, mlir::Value x);
 
 /// The exact remainder of x / y, with the sign of x.
 mlir::Value fmod(mlir::ImplicitLocOpBuilder& b, mlir::Value x, mlir::Value y);
+
+/// The random bits of `gk.threefry`. Unlike the others, it takes and gives i64.
+mlir::Value threefry(mlir::ImplicitLocOpBuilder& b, mlir::Value counter, mlir::Value key);
 
 }  // namespace ingot::codegen::math

@@ -4,6 +4,7 @@
  */
 #include "compiler/reference/elementwise.h"
 
+#include <bit>
 #include <functional>
 
 #include "compiler/reference/casts.h"
@@ -27,6 +28,25 @@ bool holds(const IntegerRules& rules, Order order, Element a, Element b) {
   return rules.format().isSigned
              ? order(a.integer, b.integer)
              : order(static_cast<uint64_t>(a.integer), static_cast<uint64_t>(b.integer));
+}
+
+Element threefry(Element counter, Element key) {
+  static constexpr int kRotations[2][4] = {{13, 15, 26, 6}, {17, 29, 16, 24}};
+  auto wordsOf = [](Element pair) { return std::bit_cast<std::array<uint32_t, 2>>(pair.integer); };
+  auto [x, y] = wordsOf(counter);
+  auto [k0, k1] = wordsOf(key);
+  std::array<uint32_t, 3> keys = {k0, k1, k0 ^ k1 ^ 0x1BD11BDA};
+  for (uint32_t group = 0;; ++group) {
+    x += keys[group % 3];
+    y += keys[(group + 1) % 3] + group;
+    if (group == 5) break;
+    for (int bits : kRotations[group % 2]) {
+      x += y;
+      y = std::rotl(y, bits) ^ x;
+    }
+  }
+  return integerElement(std::bit_cast<int64_t>(std::array{x, y}),
+                        counter.isExact() && key.isExact() ? 0 : kUnknown);
 }
 
 template <typename Rules>
@@ -82,6 +102,8 @@ void applyRules(const Elementwise& op, const Operands& operands, std::span<Eleme
       return each([&, floats = FloatRules(op.from)](size_t i) {
         return floats.fusedMultiplyAdd(a[i], b[i], c[i]);
       });
+    case ScalarOp::Threefry:
+      return each([&](size_t i) { return threefry(a[i], b[i]); });
     case ScalarOp::Cast:
       return applyCast(op.from, op.to, a, results);
     default:

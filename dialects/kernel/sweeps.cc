@@ -145,6 +145,7 @@ int64_t instructionsOf(const Node& node) {
       return 45;
     case ScalarOp::Pow:
     case ScalarOp::Rem:
+    case ScalarOp::Threefry:
       return 90;
     default:
       return 1;

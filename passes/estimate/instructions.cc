@@ -89,6 +89,8 @@ Instructions ofCompute(const Space& space, const Node& node, unsigned dim) {
     case ScalarOp::Asinh:
     case ScalarOp::Acosh: return polynomial(3, element, 2.5);
     case ScalarOp::Pow: return polynomial(5, element);
+    // It has 75 operations, on words of half the operands' width.
+    case ScalarOp::Threefry: return {.operations = 40, .shuffles = 2, .latency = 60};
     default: return {.operations = 1, .latency = 3};
       // clang-format on
   }

@@ -9,6 +9,7 @@
 
 #include "python/binding/errors.h"
 #include "python/binding/model.h"
+#include "python/binding/torch_model.h"
 
 namespace ingot::python {
 namespace {
@@ -122,6 +123,7 @@ NB_MODULE(_runtime, module) {
   nb::set_leak_warnings(false);
   bindArray(module);
   bindModel(module);
+  bindTorchModel(module);
   module.attr("version") = ingot_version();
   module.def("describe", describe);
   module.def("flat_key", flatKey);

@@ -61,12 +61,14 @@ class Options:
     tune: bool = False
     precision: Precision = "source"
 
-    def compile(self, *graphs: _compiler.Graph) -> list[_runtime.Model]:
+    def artifacts(self, *graphs: _compiler.Graph) -> list[_compiler.Artifact]:
         from ingot import _compiler
 
+        return _compiler.compile(graphs, self._native())
+
+    def compile(self, *graphs: _compiler.Graph) -> list[_runtime.Model]:
         threads = thread_count(self.threads)
-        artifacts = _compiler.compile(graphs, self._native())
-        return [_runtime.load_bytes(memoryview(artifact), threads) for artifact in artifacts]
+        return [_runtime.load_bytes(memoryview(x), threads) for x in self.artifacts(*graphs)]
 
     def explain(self, graph: _compiler.Graph, format: Format) -> str:
         from ingot import _compiler

@@ -45,6 +45,18 @@ class Model:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a .ingot file."""
 
+@final
+class TorchModel:
+    def __init__(
+        self,
+        artifact: memoryview,
+        ports: Sequence[tuple[Any, Sequence[int]]],
+        omp_parallel: int,
+        omp_thread_number: int,
+        /,
+    ) -> None: ...
+    def run(self, tensors: list[Any], threads: int, stream: int | None, /) -> None: ...
+
 def describe(array: Any, /) -> tuple[str, tuple[int, ...]]: ...
 def flat_key(arguments: tuple[Any, ...], /) -> bytes | None: ...
 def load_file(path: str | os.PathLike[str], threads: int, verify_weights: bool, /) -> Model: ...

@@ -30,6 +30,7 @@ Value arithmetic(Sketch& s, Value x) {
   if (s.dice.percent(12)) return s.apply(s.dice.pick({Neg, Abs, Copy}), x);
   std::array operands = {x, s.operandLike(x)};
   s.dice.shuffle(operands);
+  if (elementOf(x).isUnsignedInteger(64) && s.dice.percent(50)) return s.apply(Threefry, operands);
   if (gk::isFloat(elementOf(x)) && s.dice.percent(6)) {
     return s.apply(Fma, {operands[0], operands[1], s.operandLike(x)});
   }

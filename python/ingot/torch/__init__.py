@@ -1,0 +1,6 @@
+"""The back end of `torch.compile(backend="ingot")`. See docs/pytorch.md."""
+
+from ingot.torch._backend import backend
+from ingot.torch._report import Fallback, GraphReport, report
+
+__all__ = ["Fallback", "GraphReport", "backend", "report"]

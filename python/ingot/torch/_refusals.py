@@ -1,0 +1,125 @@
+"""Decides which ops PyTorch runs, and says why."""
+
+import functools
+import operator
+from collections import defaultdict
+from pathlib import Path
+
+import torch
+from torch.fx import Graph, Node
+
+from ingot.torch._builder import Builder
+from ingot.torch._lowering import COPY_IN_PLACE, lower, operands_of
+from ingot.torch._meta import (
+    DTYPES,
+    UnsupportedError,
+    base_of,
+    example,
+    hint,
+    is_dense,
+    is_view,
+    require,
+    tensors_in,
+)
+from ingot.torch._rules import RULES
+from ingot.torch._settings import Settings
+from ingot.torch._sizes import Symbols
+
+aten = torch.ops.aten
+PRODUCTS = {aten.mm, aten.addmm, aten.bmm, aten.baddbmm}
+ATTENTION = {
+    aten._scaled_dot_product_flash_attention_for_cpu,
+    aten._scaled_dot_product_flash_attention_for_cpu_backward,
+}
+CONVOLUTIONS = {aten.convolution, aten.convolution_backward}
+# Training stores the scores, so the tiled kernel of PyTorch wins once a head's outgrow the cache.
+MOST_SCORES = 512 * 512
+
+
+@functools.cache
+def _multiplies_natively(dtype: torch.dtype) -> bool:
+    features = {torch.bfloat16: ["avx512_bf16", "amx_bf16"], torch.float16: ["amx_fp16"]}
+    return any(name in Path("/proc/cpuinfo").read_text() for name in features.get(dtype, []))
+
+
+def _require_faster(node: Node, settings: Settings) -> None:
+    packet = getattr(node.target, "overloadpacket", None)
+    require(packet not in CONVOLUTIONS, "its kernels are faster for weights that change")
+    if packet not in PRODUCTS | ATTENTION:
+        return
+    first = example(node.args[0])
+    require(not settings.is_gpu(first.device), "it calls the same libraries on a GPU")
+    require(not _multiplies_natively(first.dtype), "it has this processor's 16-bit products")
+    if packet in ATTENTION:
+        is_backward = packet is aten._scaled_dot_product_flash_attention_for_cpu_backward
+        trains = is_backward or any(user.args[1] == 1 and user.users for user in node.users)
+        keys = example(node.args[2])
+        scores = hint(first.shape[-2]) * hint(keys.shape[-2])
+        require(not trains or scores <= MOST_SCORES, "its kernel is faster on long sequences")
+
+
+def _require_plain(node: Node, symbols: Symbols) -> None:
+    results = tensors_in(example(node))
+    operands = [example(x) for x in operands_of(node)]
+    require(results and all(isinstance(x, torch.Tensor) for x in operands), "it has no shapes")
+    for tensor in results + operands:
+        require(tensor.dtype in DTYPES, f"it has {str(tensor.dtype).removeprefix('torch.')}")
+        require(tensor.layout == torch.strided and not tensor.is_neg(), "a tensor is not plain")
+        require(tensor.device.type in ("cpu", "cuda"), f"it is on {tensor.device.type}")
+        is_number = tensor.ndim == 0 and tensor.is_cpu and tensor is not results[0]
+        require(tensor.device == results[0].device or is_number, "it spans two devices")
+    require(len({x.device for x in results}) == 1, "it spans two devices")
+    require(not node.kwargs.get("pin_memory"), "it pins memory")
+    if not is_view(node):
+        strides = (stride for tensor in results for stride in tensor.stride())
+        require(all(map(symbols.knows, strides)), "a stride depends on data")
+
+
+class Judge:
+    """Must be asked about the nodes in their order."""
+
+    def __init__(self, graph: Graph, symbols: Symbols, settings: Settings) -> None:
+        self._symbols, self._settings = symbols, settings
+        self._trial = Builder(symbols, passes_floats=False)
+        self._refused: set[Node] = set()
+        self._readers: dict[Node, list[Node]] = defaultdict(list)
+        for node in graph.nodes:
+            if node.op != "output":
+                for operand in node.all_input_nodes:
+                    self._readers[base_of(operand)].append(node)
+
+    def objection_to(self, node: Node) -> str | None:
+        try:
+            self._require_supported(node)
+        except UnsupportedError as error:
+            self._refused.add(node)
+            return str(error)
+        return None
+
+    def _require_supported(self, node: Node) -> None:
+        if node.target is operator.getitem:
+            return
+        _require_faster(node, self._settings)
+        require(node.target in RULES, "Ingot lacks it")
+        _require_plain(node, self._symbols)
+        if node.target is COPY_IN_PLACE:
+            self._require_last_reader(node)
+        if node.target is aten.as_strided.default and node.args[3:]:
+            is_given = base_of(node).op == "placeholder"
+            require(not is_given, "its offset counts from a storage that Ingot does not see")
+        try:
+            lower(self._trial, [node])
+            self._trial.graph.check()
+        except (ValueError, UnsupportedError) as error:
+            self._trial = Builder(self._symbols, passes_floats=False)
+            raise UnsupportedError(str(error).split("): ", 1)[-1]) from None
+
+    def _require_last_reader(self, node: Node) -> None:
+        """All ops of one Ingot graph read the old value, and through one tensor."""
+        target = node.args[0]
+        tensor, readers = example(target), self._readers[target]
+        require(target.op == "placeholder" and readers[-1] is node, "its target is used later")
+        require(all(user.op == "output" for user in node.users), "its target is used later")
+        require(is_dense(tensor.shape, tensor.stride()), "its target has gaps")
+        is_shared = any(x in self._refused and is_view(x) for x in readers)
+        require(not is_shared, "PyTorch holds a view of its target")

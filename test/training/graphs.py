@@ -1,0 +1,205 @@
+# RUN: %compiling_python %s
+"""Mutation, views, strides and symbolic sizes, and the ops that are left to PyTorch."""
+
+import os
+import threading
+
+import ingot.torch
+import torch
+import torch.nn.functional as F
+from torch_checks import assert_close, compiled, fallbacks, run_tests
+
+
+def agree(function, make_inputs, **options):
+    """Compares results, their strides, and the inputs afterwards."""
+    ours = compiled(function, **options)
+    runs = []
+    for call in ours, function:
+        torch.manual_seed(1)
+        inputs = make_inputs()
+        results = call(*inputs)
+        runs.append([*results, *(x for x in inputs if isinstance(x, torch.Tensor))])
+    for actual, expected in zip(*runs, strict=True):
+        assert_close(actual, expected)
+        assert actual.stride() == expected.stride(), (actual.stride(), expected.stride())
+    return ours
+
+
+def test_strided_inputs():
+    def inputs():
+        whole = torch.randn(6, 10, 14)
+        return (
+            whole.permute(2, 0, 1)[:7],
+            torch.randn(14, 6, 20)[::2, :, 3:13],
+            torch.randn(10).expand(7, 6, 10),
+        )
+
+    agree(lambda a, b, c: (a.exp(), a * b + c, b.sum(1), c * 2), inputs)
+    assert not fallbacks()
+
+
+def test_results_that_are_views_share_memory():
+    x = torch.randn(4, 6)
+    turned, doubled, row = compiled(lambda x: (x.t(), (y := x * 2), y[1]))(x)
+    assert turned.data_ptr() == x.data_ptr() and turned.stride() == (1, 6)
+    row.zero_()
+    assert_close(doubled, x * torch.tensor([[2.0], [0], [2], [2]]))
+
+
+def test_mutation():
+    def swap(a, b, c):
+        old = a.clone()
+        a.copy_(b.t())
+        b.add_(old.t())
+        c[1:, ::2].mul_(3)
+        return old + 1, a.sum()
+
+    agree(swap, lambda: (torch.randn(5, 5), torch.randn(5, 5).t(), torch.randn(4, 7)))
+    assert not fallbacks()
+
+
+def test_mutation_of_a_tensor_with_gaps():
+    whole = torch.ones(4, 6)
+    compiled(lambda x: x.add_(1))(whole[:, ::2])
+    assert whole.tolist() == [[2, 1] * 3] * 4
+
+
+def test_mutation_of_overlapping_inputs():
+    def shift(a, b):
+        a.add_(1)
+        return (a * b,)
+
+    agree(shift, lambda: ((whole := torch.randn(9))[:6], whole[3:]))
+
+
+def test_mutation_beside_a_view_that_ingot_lacks():
+    def fold(x):
+        total = x.unfold(0, 3, 2).sum(1)
+        x.mul_(2)
+        return (total,)
+
+    agree(fold, lambda: (torch.randn(9),))
+    assert fallbacks()["aten.unfold.default"] == "Ingot lacks it"
+
+
+def test_autograd_sees_a_mutation():
+    x = torch.randn(3, requires_grad=True)
+    weight = torch.randn(3)
+    loss = (x * weight).sum()
+    compiled(lambda w: w.mul_(2))(weight)
+    try:
+        loss.backward()
+    except RuntimeError as error:
+        assert "modified by an inplace operation" in str(error)
+    else:
+        raise AssertionError("a stale tensor was used")
+
+
+def test_sizes_change_without_compiling():
+    def mix(x, shift):
+        rows, columns = x.shape
+        halves = x[:, : columns // 2].flatten() * rows + shift
+        return torch.cat([halves, x[-1], torch.arange(columns % 3 + 2)]), x.mean(0) / columns**0.5
+
+    ours = compiled(mix, dynamic=True)
+    for shape, shift in ((5, 8), 3), ((6, 13), -4), ((40, 4), 7):
+        x = torch.randn(shape)
+        for actual, expected in zip(ours(x, shift), mix(x, shift), strict=True):
+            assert_close(actual, expected)
+    assert len(ingot.torch.report()) == 1 and not fallbacks(), fallbacks()
+
+
+def test_sizes_that_depend_on_data():
+    def select(x):
+        kept = x[x > 0].exp()
+        return kept.sum() + x.argmax().item(), kept * 2
+
+    flags = {"capture_dynamic_output_shape_ops": True, "capture_scalar_outputs": True}
+    with torch._dynamo.config.patch(flags):
+        ours = agree(select, lambda: (torch.randn(30),), fullgraph=True)
+        assert ours(-torch.ones(30))[1].shape == (0,)
+    assert "aten.exp.default" in ingot.torch.report()[0].ops
+
+
+def test_ops_that_pytorch_runs_are_reported():
+    def mixed(x, z):
+        return (x.exp().sort()[0] + 1).sort()[0] * 2, (z * z).abs() + 1
+
+    agree(mixed, lambda: (torch.randn(8), torch.randn(3, dtype=torch.complex64)))
+    (graph,) = ingot.torch.report()
+    assert ingot.torch.Fallback("aten.sort.default", "Ingot lacks it", 2) in graph.fallbacks
+    assert "PyTorch runs 1 aten.mul.Tensor: it has complex64" in str(graph)
+
+
+def test_errors_of_eager_pytorch_stay_errors():
+    x, outside = torch.randn(4, 5), torch.tensor([[0, 5]])
+    calls = [
+        (lambda: x.gather(1, outside), IndexError),
+        (lambda: x[outside, outside], IndexError),
+        (lambda: F.embedding(-outside, x), IndexError),
+        (lambda: F.cross_entropy(x[:2], outside[0]), IndexError),
+        (lambda: outside // outside, RuntimeError),
+    ]
+    for call, kind in calls:
+        try:
+            compiled(call)()
+        except kind as error:
+            assert not isinstance(error, torch._dynamo.exc.TorchDynamoException), error
+        else:
+            raise AssertionError("it gave a result")
+
+
+def test_an_unknown_option_is_named():
+    try:
+        compiled(torch.exp, fuse="all")(torch.ones(1))
+    except Exception as error:
+        assert "no option 'fuse'; it has cache, fusion" in str(error)
+    else:
+        raise AssertionError("it was ignored")
+
+
+def test_convolutions_keep_the_layout_of_their_results():
+    def convolve(x, w):
+        y = F.max_pool2d(F.conv2d(x, w, padding=1).relu(), 3, 2, 1)
+        return y, y.view(2, -1) + 1, torch.cat([y, y], 1).mean((2, 3), keepdim=True)
+
+    agree(convolve, lambda: (torch.randn(2, 3, 9, 8), torch.randn(5, 3, 3, 3)))
+
+
+def test_rows_of_attention_that_are_all_masked():
+    def attend(q, mask):
+        y = F.scaled_dot_product_attention(q, q * 2, q + 1, mask)
+        return (y,)
+
+    mask = torch.rand(2, 1, 9, 9) < 0.7
+    mask[0, 0, 4] = False
+    q = torch.randn(2, 3, 9, 8, requires_grad=True)
+    with torch.no_grad():
+        agree(attend, lambda: (q, mask), explain=True)
+    assert "attention" in str(ingot.torch.report()[0])
+    ours, theirs = (
+        torch.autograd.grad(call(q, mask)[0].square().sum(), q)[0]
+        for call in (compiled(attend), attend)
+    )
+    assert_close(ours, theirs)
+    assert not fallbacks()
+
+
+def test_it_runs_on_the_threads_of_pytorch():
+    def names():
+        return {open(f"/proc/self/task/{x}/comm").read() for x in os.listdir("/proc/self/task")}  # noqa: SIM115
+
+    x = torch.randn(1 << 22)
+    ours = compiled(lambda x: x.sin().sum())
+    results = []
+    for count in 1, 3, 2:
+        torch.set_num_threads(count)
+        results.append(ours(x))
+    caller = threading.Thread(target=lambda: results.append(ours(x)))
+    caller.start()
+    caller.join()
+    assert len(results) == 4 and len({float(result) for result in results}) == 1
+    assert "ingot-worker\n" not in names()
+
+
+run_tests(globals())
