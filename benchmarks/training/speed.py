@@ -25,6 +25,7 @@ class StepServer:
     def open(self, name: str, cache: str, dynamic: bool, autocast: bool) -> float:
         """Gives the seconds of the first two steps, with empty caches."""
         os.environ["INGOT_CACHE_DIR"] = os.environ["TORCHINDUCTOR_CACHE_DIR"] = cache
+        import ingot.torch  # noqa: F401  (With it, Inductor too can trace the clipping.)
         import subjects
         import torch
 

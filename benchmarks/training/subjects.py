@@ -66,6 +66,7 @@ def resnet(scale: Scale, dropout: float) -> Any:
         depths=depths,
         layer_type="basic",
         num_labels=10,
+        problem_type="single_label_classification",
     )
     return hf.ResNetForImageClassification(config)
 

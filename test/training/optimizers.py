@@ -62,8 +62,9 @@ def test_a_clipped_step_is_a_few_launches():
         )
         assert_close(ours(0), theirs(0))
         assert not fallbacks(), fallbacks()
+        assert any("norm" in op for op in ingot.torch.report()[0].ops)
         texts = [text for graph in ingot.torch.report() for text in graph.explanations]
-        launches = sum(int(re.search(r"(\d+) launch", text)[1]) for text in texts)
+        launches = sum(int(re.search(r"(\d+) kernel", text)[1]) for text in texts)
         assert 0 < launches <= 6, launches
 
 
@@ -77,7 +78,7 @@ def test_a_new_learning_rate_generates_no_code():
         for wrap in compiled, lambda function: function:
             own = rate if isinstance(rate, float) else rate.clone()
             optimizer, step = stepper(
-                torch.optim.AdamW, wrap, [(9, 4), (5,)], lr=own, foreach=wrap is compiled
+                torch.optim.AdamW, wrap, [(9, 4), (5,)], lr=own, foreach=isinstance(rate, float)
             )
             steps.append((torch.optim.lr_scheduler.ExponentialLR(optimizer, 0.7), step))
         for number in range(6):

@@ -32,6 +32,8 @@ class Builder:
         self.symbols, self.passes_floats = symbols, passes_floats
         self.inputs: list[Port] = []
         self.outputs: list[Port] = []
+        self.origin: object = None
+        """The source of the op that is being built. Equal floats from one origin share an input."""
         self._sizes: dict[sympy.Expr, Size] = {}
         self._numbers: dict[tuple[object, str], Value] = {}
         self._stored: dict[Node, Value] = {}
@@ -71,7 +73,7 @@ class Builder:
             source = key = number.node.expr
             passed = "float64" if isinstance(number, torch.SymFloat) else "int64"
         elif isinstance(number, float) and self.passes_floats and "float" in dtype:
-            source, key, passed = number, number.hex(), dtype
+            source, key, passed = number, (self.origin, number.hex()), dtype
         else:
             return self.constant(number, dtype)
         if (key, passed) not in self._numbers:

@@ -49,6 +49,7 @@ def lower(builder: Builder, nodes: Iterable[Node]) -> dict[Node, Any]:
             values[node] = values[node.args[0]][node.args[1]]
             continue
         expected = example(node.args[0] if node.target is COPY_IN_PLACE else node)
+        builder.origin = node.target, node.stack_trace
         op = Op(builder, expected, map_arg(node.args, example))
         arguments, keywords = map_arg((node.args, node.kwargs), argument)
         result = RULES[node.target].build(op, *arguments, **keywords)
