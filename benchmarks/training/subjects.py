@@ -22,7 +22,7 @@ class Scale:
 
 
 TIMED = Scale(layers=4, width=256, vocabulary=8192, sequences=8, length=128, images=32, side=64)
-TINY = Scale(layers=2, width=48, vocabulary=99, sequences=3, length=10, images=6, side=40)
+TINY = Scale(layers=2, width=48, vocabulary=99, sequences=3, length=10, images=8, side=40)
 
 
 def bert(scale: Scale, dropout: float) -> Any:

@@ -13,7 +13,7 @@
 
 #include <bit>
 #include <memory>
-#include <string>
+#include <utility>
 
 #include "python/binding/errors.h"
 #include "runtime/shares.h"
@@ -64,7 +64,12 @@ class TorchModel {
     for (size_t i = 0; i < inputCount_; ++i) specs_.push_back(ingot_model_input(loaded, i));
     for (size_t i = 0; const ingot_tensor_spec* spec = ingot_model_output(loaded, i); ++i)
       specs_.push_back(spec);
-    for (const ingot_tensor_spec* spec : specs_) axes_ += spec->rank;
+    isWritten_.resize(inputCount_);
+    isWritten_.resize(specs_.size(), true);
+    for (const ingot_tensor_spec* spec : specs_) {
+      axes_ += spec->rank;
+      if (spec->updates >= 0) isWritten_[spec->updates] = true;
+    }
   }
   TorchModel(const TorchModel&) = delete;
 
@@ -75,10 +80,18 @@ class TorchModel {
     std::vector<ingot_tensor> tensors(specs_.size());
     std::vector<int64_t> layouts(2 * axes_);
     int64_t* layout = layouts.data();
+    nb::list converted;
     for (size_t i = 0, given = 0; i < specs_.size(); ++i) {
       const ingot_tensor_spec& spec = *specs_[i];
       if (spec.updates >= 0) continue;
-      tensors[i] = read(arguments[given], ports_.at(given), spec, layout);
+      nb::object argument = arguments[given];
+      const Port& port = ports_.at(given);
+      // A few of PyTorch's kernels give another type than their graphs declare.
+      if (!port.first.is_none() && !port.first.is(nb::getattr(argument, dtype_))) {
+        if (isWritten_[i]) raise(PyExc_TypeError, "a tensor to write has the wrong type");
+        converted.append(argument = argument.attr("to")(port.first));
+      }
+      tensors[i] = read(argument, port, spec, layout);
       layout += 2 * spec.rank;
       ++given;
     }
@@ -102,11 +115,8 @@ class TorchModel {
       return {nullptr, spec.dtype, spec.rank, layout};
     }
     auto shape = nb::borrow<nb::tuple>(object.attr(shape_));
-    if (!dtype.is(nb::getattr(object, dtype_)) || std::cmp_not_equal(shape.size(), spec.rank)) {
-      raise(PyExc_TypeError, std::string("PyTorch gave a tensor of ") +
-                                 nb::str(nb::getattr(object, dtype_)).c_str() +
-                                 ", whose type or rank is not what its graph declares");
-    }
+    if (std::cmp_not_equal(shape.size(), spec.rank))
+      raise(PyExc_TypeError, "a tensor lacks the rank that PyTorch's graph declares");
     auto strides = nb::borrow<nb::tuple>(object.attr(stride_)());
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       layout[axis] = nb::cast<int64_t>(shape[order.at(axis)]);
@@ -124,6 +134,7 @@ class TorchModel {
   OpenMp openMp_;
   std::unique_ptr<ingot_model, void (*)(ingot_model*)> model_{nullptr, ingot_model_release};
   std::vector<const ingot_tensor_spec*> specs_;  //!< The inputs, and then the outputs.
+  std::vector<bool> isWritten_;
   size_t inputCount_ = 0;
   size_t axes_ = 0;
   nb::object dtype_ = interned("dtype");

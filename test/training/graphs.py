@@ -7,7 +7,7 @@ import threading
 import ingot.torch
 import torch
 import torch.nn.functional as F
-from torch_checks import assert_close, compiled, fallbacks, run_tests
+from torch_checks import assert_close, compiled, fallbacks, run_tests, start_afresh
 
 
 def agree(function, make_inputs, **options):
@@ -164,6 +164,30 @@ def test_convolutions_keep_the_layout_of_their_results():
         return y, y.view(2, -1) + 1, torch.cat([y, y], 1).mean((2, 3), keepdim=True)
 
     agree(convolve, lambda: (torch.randn(2, 3, 9, 8), torch.randn(5, 3, 3, 3)))
+
+
+def test_gradients_of_convolutions():
+    for rank, size, step, head, dilation in (
+        (1, 4, 3, 5, 1),
+        (2, 3, 2, 1, 1),
+        (2, 1, 2, 0, 1),
+        (2, 3, 1, 1, 2),
+        (3, 2, 2, 1, 1),
+    ):
+        start_afresh()
+        convolve = getattr(torch.nn, f"Conv{rank}d")(3, 5, size, step, head, dilation)
+        ours = compiled(convolve, dynamic=True)
+        for shape in (8, 3, 11, 9, 7), (9, 3, 12, 10, 6):
+            x = torch.randn(shape[: 2 + rank], requires_grad=True)
+            runs = []
+            for call in ours, convolve:
+                y = call(x)
+                runs.append(
+                    [y, *torch.autograd.grad(y.square().sum(), (x, *convolve.parameters()))]
+                )
+            for actual, expected in zip(*runs, strict=True):
+                assert_close(actual, expected)
+        assert not fallbacks(), fallbacks()
 
 
 def test_rows_of_attention_that_are_all_masked():

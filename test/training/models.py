@@ -46,7 +46,7 @@ def check_gradients(name, dynamic=False, autocast=False, channels_last=False, **
         for model in ours, theirs:
             model.to(memory_format=torch.channels_last)
     forward = compiled(ours, dynamic, **settings)
-    other = dataclasses.replace(TINY, sequences=5, length=13, images=7, side=36)
+    other = dataclasses.replace(TINY, sequences=5, length=13, images=9, side=36)
     tolerance = 0.1 if autocast else 1e-4
     for scale in [TINY, other] if dynamic else [TINY]:
         batch, before = batch_for(name, scale), len(ingot.torch.report())

@@ -1,21 +1,19 @@
-"""Decides which ops PyTorch runs, and says why."""
+"""Decides which ops PyTorch must run, and says why."""
 
-import functools
 import operator
 from collections import defaultdict
-from pathlib import Path
 
 import torch
 from torch.fx import Graph, Node
 
 from ingot.torch._builder import Builder
+from ingot.torch._faster import require_faster
 from ingot.torch._lowering import COPY_IN_PLACE, lower, operands_of
 from ingot.torch._meta import (
     DTYPES,
     UnsupportedError,
     base_of,
     example,
-    hint,
     is_dense,
     is_view,
     require,
@@ -26,36 +24,6 @@ from ingot.torch._settings import Settings
 from ingot.torch._sizes import Symbols
 
 aten = torch.ops.aten
-PRODUCTS = {aten.mm, aten.addmm, aten.bmm, aten.baddbmm}
-ATTENTION = {
-    aten._scaled_dot_product_flash_attention_for_cpu,
-    aten._scaled_dot_product_flash_attention_for_cpu_backward,
-}
-CONVOLUTIONS = {aten.convolution, aten.convolution_backward}
-# Training stores the scores, so the tiled kernel of PyTorch wins once a head's outgrow the cache.
-MOST_SCORES = 512 * 512
-
-
-@functools.cache
-def _multiplies_natively(dtype: torch.dtype) -> bool:
-    features = {torch.bfloat16: ["avx512_bf16", "amx_bf16"], torch.float16: ["amx_fp16"]}
-    return any(name in Path("/proc/cpuinfo").read_text() for name in features.get(dtype, []))
-
-
-def _require_faster(node: Node, settings: Settings) -> None:
-    packet = getattr(node.target, "overloadpacket", None)
-    require(packet not in CONVOLUTIONS, "its kernels are faster for weights that change")
-    if packet not in PRODUCTS | ATTENTION:
-        return
-    first = example(node.args[0])
-    require(not settings.is_gpu(first.device), "it calls the same libraries on a GPU")
-    require(not _multiplies_natively(first.dtype), "it has this processor's 16-bit products")
-    if packet in ATTENTION:
-        is_backward = packet is aten._scaled_dot_product_flash_attention_for_cpu_backward
-        trains = is_backward or any(user.args[1] == 1 and user.users for user in node.users)
-        keys = example(node.args[2])
-        scores = hint(first.shape[-2]) * hint(keys.shape[-2])
-        require(not trains or scores <= MOST_SCORES, "its kernel is faster on long sequences")
 
 
 def _require_plain(node: Node, symbols: Symbols) -> None:
@@ -99,7 +67,7 @@ class Judge:
     def _require_supported(self, node: Node) -> None:
         if node.target is operator.getitem:
             return
-        _require_faster(node, self._settings)
+        require_faster(node, self._settings)
         require(node.target in RULES, "Ingot lacks it")
         _require_plain(node, self._symbols)
         if node.target is COPY_IN_PLACE:

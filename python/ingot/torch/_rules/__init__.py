@@ -1,6 +1,7 @@
 """How each ATen op is computed, with one module for each family."""
 
 from ingot.torch._rules import (  # noqa: F401
+    convolution,
     creation,
     foreach,
     indexing,
