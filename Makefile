@@ -4,6 +4,8 @@ VENV := build/venv
 INGOT := build/bin/ingot
 EXAMPLE := examples/layer_norm.json
 GRAPHS ?= examples
+TORCH_PYTHON ?= python3
+PLUGIN_FLAGS := -std=c++20 -isystem /usr/lib/llvm-22/include
 JOBS ?= $(shell nproc)
 
 sources = $(sort $(shell find . \( -path './build*' -o -path './.*' \) -prune -o $(1) -print))
@@ -12,7 +14,7 @@ PYTHON_FILES = $(call sources,\( -name '*.py' -o -name '*.pyi' \))
 TYPED_FILES = $(filter-out ./test/%,$(PYTHON_FILES))
 heading = @printf '\n== %s ==\n' '$(1)'
 
-.PHONY: build demo test test-gpu lint format clean setup setup-tests
+.PHONY: build demo test test-gpu test-torch lint format clean setup setup-tests
 
 build: setup-tests build/build.ninja
 	cmake --build build --parallel $(JOBS)
@@ -32,18 +34,25 @@ test: build
 test-gpu: build
 	@test/gpu/on_hardware.sh '$(GRAPHS)'
 
+test-torch: build
+	/usr/lib/llvm-22/bin/lit --succinct --verbose --param torch=$(TORCH_PYTHON) build/test/training
+
 # clang-tidy reads the generated and the precompiled headers, so it needs the build.
-lint: build
+lint: build build/tidy_scope.so
 	@echo clang-format-22 --dry-run --Werror
 	@clang-format-22 --dry-run --Werror $(CXX_FILES)
 	$(VENV)/bin/ruff check $(PYTHON_FILES)
 	$(VENV)/bin/ruff format --check $(PYTHON_FILES)
 	$(if $(TYPED_FILES),$(VENV)/bin/mypy $(TYPED_FILES))
 	@echo clang-tidy-22 -p build
-	@for file in $(filter %.cc %.c,$(CXX_FILES)); do \
+	@clang-tidy-22 --quiet --load build/tidy_scope.so cmake/tidy_scope.cc -- $(PLUGIN_FLAGS)
+	@for file in $(filter-out ./cmake/tidy_scope.cc,$(filter %.cc %.c,$(CXX_FILES))); do \
 	  if grep -qF "$${file#.}\"" build/compile_commands.json; then echo "$$file"; \
 	  else echo "Not in this build: $$file" >&2; fi; \
-	done | xargs -P $(JOBS) -n 1 clang-tidy-22 -p build --quiet
+	done | xargs -P $(JOBS) -n 1 clang-tidy-22 -p build --quiet --load build/tidy_scope.so
+
+build/tidy_scope.so: cmake/tidy_scope.cc | setup-tests
+	clang++-22 $(PLUGIN_FLAGS) -shared -fPIC $< -o $@
 
 format: $(VENV)/installed
 	@clang-format-22 -i $(CXX_FILES)

@@ -10,8 +10,8 @@ packages=(
 )
 if [[ ${1:-} == --tests ]]; then
   packages+=(
-    chromium dpkg-dev file fonts-dejavu-core g++ libclang-rt-22-dev libstdc++-12-dev-arm64-cross
-    pkgconf python3-torch qemu-user
+    chromium dpkg-dev file fonts-dejavu-core g++ libclang-22-dev libclang-rt-22-dev
+    libstdc++-12-dev-arm64-cross pkgconf python3-torch qemu-user
   )
 fi
 

@@ -1,6 +1,7 @@
 """Configures lit. Run all tests with `lit build/test`, and one with `lit build/test/PATH`."""
 
 import os
+import shutil
 from pathlib import Path
 
 import lit.formats
@@ -24,7 +25,7 @@ if os.path.exists(config.ptxas):
 # The tests of the back end need a Python with PyTorch 2.10 or later: `--param torch=PYTHON`.
 if "torch" in lit_config.params:
     config.available_features.add("torch-compile")
-    compiling = f"env OMP_NUM_THREADS=2 {os.path.abspath(lit_config.params['torch'])}"
+    compiling = f"env OMP_NUM_THREADS=2 {os.path.abspath(shutil.which(lit_config.params['torch']))}"
     config.substitutions.append(("%compiling_python", compiling))
 
 config.substitutions += [

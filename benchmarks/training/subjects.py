@@ -87,11 +87,11 @@ def trainer(model: Any, optimizer: Any, wrap: Callable[[Any], Any]) -> Callable[
     """A whole step: the loss, its gradients, their clipping and the update. `wrap` compiles."""
     parameters = list(model.parameters())
 
-    @wrap  # type: ignore[untyped-decorator]
+    @wrap
     def loss_of(batch: dict[str, Any]) -> Any:
         return model(**batch).loss
 
-    @wrap  # type: ignore[untyped-decorator]
+    @wrap
     def update() -> None:
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)
         optimizer.step()

@@ -1,8 +1,8 @@
 """Trains a small transformer to reverse sequences, with every step compiled by Ingot.
 
 It computes in float16, so it scales the loss. One compiled function accumulates the gradients of a
-part of a batch. Another checks them for overflow, centralises them and takes a step of AdamW. Nothing
-in either waits for a value: a step that overflowed is skipped by `torch.where`.
+part of a batch. Another checks them for overflow, centralises them and takes a step of AdamW.
+Neither waits for a value: a step that overflowed is skipped by `torch.where`.
 """
 
 import argparse

@@ -211,7 +211,7 @@ def test_rows_of_attention_that_are_all_masked():
 
 def test_it_runs_on_the_threads_of_pytorch():
     def names():
-        return {open(f"/proc/self/task/{x}/comm").read() for x in os.listdir("/proc/self/task")}  # noqa: SIM115
+        return {open(f"/proc/self/task/{x}/comm").read() for x in os.listdir("/proc/self/task")}
 
     x = torch.randn(1 << 22)
     ours = compiled(lambda x: x.sin().sum())

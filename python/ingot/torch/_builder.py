@@ -19,7 +19,7 @@ class Port:
     """A tensor of a call. Axis i of Ingot's is axis `order[i]` of PyTorch's."""
 
     kind: str
-    """`tensor`, whose source is a node; `number` or `size`, whose source is its value; or `seed`."""
+    """`tensor`, whose source is a node; `number` or `size`, which is its source; or `seed`."""
     source: Any
     dtype: Any = None
     order: list[int] = field(default_factory=list)

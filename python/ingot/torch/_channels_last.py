@@ -1,7 +1,8 @@
 """Gives convolutions, and the ops between them, tensors whose channels are last in memory.
 
-Ingot's kernels and PyTorch's compute in that layout, and would otherwise convert every operand and result. The
-graph's own results, and the operands of ops that may depend on strides, are converted back.
+Ingot's kernels and PyTorch's compute in that layout, and would otherwise convert every operand and
+result. The graph's own results, and the operands of ops that may depend on strides, are converted
+back.
 """
 
 import operator

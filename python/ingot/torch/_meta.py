@@ -24,7 +24,7 @@ def require(condition: object, reason: str) -> None:
 
 
 def example(argument: Any) -> Any:
-    """The fake tensor or the symbolic number that stands for a node. Others stand for themselves."""
+    """The fake tensor or symbolic number that stands for a node. Others stand for themselves."""
     return argument.meta.get("val") if isinstance(argument, Node) else argument
 
 
@@ -34,7 +34,7 @@ def tensors_in(value: Any) -> list[torch.Tensor]:
 
 
 def is_known(condition: Any) -> bool:
-    """Whether it holds at all sizes. Asking Python would tie the graph to those that were traced."""
+    """Whether it holds at all sizes. Asking Python would tie the graph to the traced ones."""
     return bool(statically_known_true(condition))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from ingot import _compiler
@@ -30,7 +30,7 @@ def widened(dtype: str) -> str:
     return {"float16": "float32", "bfloat16": "float32", "bool": "uint8"}.get(dtype, dtype)
 
 
-def _binary(name: str, is_reflected: bool = False) -> Any:
+def _binary(name: str, is_reflected: bool = False) -> Callable[[Value, Value | float], Value]:
     def apply(self: Value, other: Value | float) -> Value:
         return self.like(other).call(name, self) if is_reflected else self.call(name, other)
 
@@ -164,8 +164,8 @@ class Value:
             shape[axis] = as_size(width)
             return [] if shape[axis].fixed() == 0 else [self.like(filler).expand(shape)]
 
-        first, *rest = *border(head), self, *border(tail)
-        return first.concat(rest, axis) if rest else self
+        parts = [*border(head), self, *border(tail)]
+        return parts[0].concat(parts[1:], axis) if parts[1:] else self
 
     def gather(self, indices: Value, axis: int = 0) -> Value:
         return self._next(_compiler.gather(self.tensor, indices.tensor, axis))

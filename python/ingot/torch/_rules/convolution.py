@@ -73,7 +73,7 @@ def _input_gradient(dy: Value, w: Value, shape: list[Size], attributes: list[lis
 
 def _weight_gradient(dy: Value, x: Value, sizes: list[Size], attributes: list[list[int]]) -> Value:
     """The batch takes the place of the channels, and dy that of the filter."""
-    steps, heads, dilations = attributes
+    steps, _, dilations = attributes
     x = x.swap(0, -1)
     for axis, (size, step, head, dilation) in enumerate(zip(sizes, *attributes, strict=True), 1):
         x = _fit(x, axis, head, (size - 1) * dilation + (dy.shape[axis] - 1) * step + 1)

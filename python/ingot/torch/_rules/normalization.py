@@ -46,8 +46,7 @@ def _parameter(given: Parameter, x: Value, default: float, shape: Any) -> Value:
 
 def _through_moments(q: Value, h: Value, rstd: Value, axes: Any) -> Value:
     """The gradient of x, from that of h = (x - mean) * rstd."""
-    dx: Value = rstd * (q - q.mean(axes) - h * (q * h).mean(axes))
-    return dx
+    return rstd * (q - q.mean(axes) - h * (q * h).mean(axes))
 
 
 @rule("native_layer_norm")
@@ -117,13 +116,15 @@ def _batch_norm(
 
 @rule("_native_batch_norm_legit_no_training", ignores_strides=True)
 def _batch_norm_inference(op: Op, *arguments: Any) -> Any:
-    return _batch_norm(op, *arguments[:5], False, *arguments[5:])
+    x, gamma, beta, mean, variance, momentum, eps = arguments
+    return _batch_norm(op, x, gamma, beta, mean, variance, False, momentum, eps)
 
 
 @rule("_native_batch_norm_legit.no_stats", ignores_strides=True)
 def _batch_norm_without_statistics(op: Op, *arguments: Any) -> Any:
-    require(arguments[3], "it has no statistics to use")
-    return _batch_norm(op, *arguments[:3], None, None, *arguments[3:])
+    x, gamma, beta, is_training, momentum, eps = arguments
+    require(is_training, "it has no statistics to use")
+    return _batch_norm(op, x, gamma, beta, None, None, True, momentum, eps)
 
 
 @rule("native_batch_norm_backward", ignores_strides=True)

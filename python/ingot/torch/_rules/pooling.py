@@ -39,7 +39,7 @@ class Sliding:
         return [padded.slice(self.axis, start, self.count, self.step) for start in starts]
 
     def covering(self, y: Value, filler: float) -> Iterator[tuple[int, Value]]:
-        """For each element of the axis, the last window to start by it, the one before, and so on."""
+        """For each element, the last window to start by it, then the one before, and so on."""
         reach = -(-self.span // self.step)
         starts = (self.extent + self.head - 1) // self.step + 1
         padded = y.pad(self.axis, reach - 1, reach, filler)
@@ -117,7 +117,9 @@ def _max_pool_backward(op: Op, dy: Value, _: object, *rest: Any) -> Value:
     return total.permute(inverse(order))
 
 
-def _divisor(y: Value, slidings: list[Sliding], counts_padding: bool, given: int | None) -> Value:
+def _divisor(
+    y: Value, slidings: list[Sliding], counts_padding: bool = True, given: int | None = None
+) -> Value:
     if given is not None:
         fixed(given)
         return y.like(given)
@@ -127,20 +129,20 @@ def _divisor(y: Value, slidings: list[Sliding], counts_padding: bool, given: int
         margin = sliding.head if counts_padding else 0
         end = (start + sliding.size).call("Min", start.count(sliding.extent + margin))
         widths.append((end - start.call("Max", -margin)).to(y.dtype))
-    area: Value = widths[0] * widths[1]
-    return area
+    return widths[0] * widths[1]
 
 
 @rule("avg_pool2d", ignores_strides=True)
-def _average_pool(op: Op, x: Value, sizes: Any, *rest: Any) -> Value:
-    steps, heads, _, counts_padding, divisor = *rest, *((), 0, False, True, None)[len(rest) :]
+def _average_pool(
+    op: Op, x: Value, sizes: Any, steps: Any = (), heads: Any = 0, _: bool = False, *rest: Any
+) -> Value:
     require(x.is_float, "it has integers")
     order = memory_order(op.result)
     slidings = _slidings(op, order, op.examples[0], op.result, sizes, steps, heads, 1)
     y = x.wide().permute(order)
     for sliding in slidings:
         y = functools.reduce(operator.add, sliding.taps(y, 0))
-    mean: Value = y / _divisor(y, slidings, counts_padding, divisor)
+    mean: Value = y / _divisor(y, slidings, *rest)
     return mean.permute(inverse(order))
 
 

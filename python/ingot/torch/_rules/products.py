@@ -20,8 +20,7 @@ def _product_with_term(
     scaled: Value = _product(op, a, b) * op.operand(alpha, op.working)
     if is_known(beta == 0):  # Then not even a NaN in the term counts.
         return scaled
-    result: Value = scaled + term.wide().expand(op.shape) * op.operand(beta, op.working)
-    return result
+    return scaled + term.wide().expand(op.shape) * op.operand(beta, op.working)
 
 
 def _for_all_heads(x: Value, queries: Value) -> Value:

@@ -21,17 +21,15 @@ def _bits(op: Op, generator: object = None) -> Value:
 def _uniform(bits: Value, dtype: str) -> Value:
     """In [0, 1), with as many digits as the type holds, so that nothing rounds up to 1."""
     width = 64 if dtype == "float64" else 32
-    whole = bits.to(f"uint{width}") / 2 ** (width - DIGITS[dtype])
-    number: Value = whole.to(f"int{width}").to(f"float{width}") * 2.0 ** -DIGITS[dtype]
-    return number
+    whole = bits.to(f"uint{width}") / (1 << width - DIGITS[dtype])
+    return whole.to(f"int{width}").to(f"float{width}") * math.ldexp(1, -DIGITS[dtype])
 
 
 def _is_below(bits: Value, probability: float) -> Value:
     fixed(probability)
     limit = round(probability * 2**32)
     low = bits.to("uint32")
-    result: Value = low <= limit - 1 if limit else low < 0
-    return result
+    return low <= limit - 1 if limit else low < 0
 
 
 @rule("native_dropout", is_random=True)
@@ -62,16 +60,14 @@ def _randn(op: Op, *_: object, **__: object) -> Value:
     """By the transform of Box and Muller."""
     require(op.dtype in DIGITS, "it raises an error for this type")
     u, v = (_uniform(_bits(op), op.working) for _ in range(2))
-    normal: Value = ((1 - u).call("Log") * -2).call("Sqrt") * (v * (2 * math.pi)).call("Cos")
-    return normal
+    return ((1 - u).call("Log") * -2).call("Sqrt") * (v * (2 * math.pi)).call("Cos")
 
 
 @rule("randint.low", is_random=True)
 def _randint(op: Op, low: int, high: int, *_: object, **__: object) -> Value:
     fixed(low, high)
     require(op.dtype == "int64" and 0 < high - low <= 2**32, "its range may not fit")
-    number: Value = _bits(op).call("Rem", high - low).to("int64") + low
-    return number
+    return _bits(op).call("Rem", high - low).to("int64") + low
 
 
 @rule("randint", is_random=True)

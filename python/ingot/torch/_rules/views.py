@@ -1,4 +1,4 @@
-"""Ops whose result PyTorch reads from its operand's memory. In a region they are index arithmetic."""
+"""Ops whose result shares its operand's memory. In a region they are index arithmetic."""
 
 from typing import Any
 

@@ -62,7 +62,7 @@ def ask(worker: Worker, *request: Any) -> float:
 
 
 def measure(name: str, options: argparse.Namespace) -> tuple[list[float], list[float]]:
-    """For each engine, the seconds of the first steps; for all but the last, those of a later one."""
+    """The seconds of each engine's first steps, and of a later step for all but the last."""
     with contextlib.ExitStack() as stack:
         workers, cold = [], []
         for engine in ENGINES:
