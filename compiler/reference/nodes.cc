@@ -102,7 +102,7 @@ class Translator {
     Shape from = any->getNumOperands() ? shape(any->getOperand(0)) : Shape();
     return llvm::TypeSwitch<Operation*, Node::Op>(any)
         .Case([&](gk::ConstantOp op) { return Constant{elementOf(op)}; })
-        .Case([&](gk::WeightOp op) { return Memory{bytesOf(op).data(), dtypeOf(op)}; })
+        .Case([&](gk::WeightOp op) { return Memory{bytesOf(op).bytes_begin(), dtypeOf(op)}; })
         .Case([&](gk::ExtentOp op) {
           return Constant{integerElement(evaluate(op.getValue().getValues()[0], sizes_))};
         })

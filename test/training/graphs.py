@@ -1,6 +1,7 @@
 # RUN: %compiling_python %s
 """Mutation, views, strides and symbolic sizes, and the ops that are left to PyTorch."""
 
+import math
 import os
 import threading
 
@@ -109,6 +110,83 @@ def test_sizes_change_without_compiling():
     assert len(ingot.torch.report()) == 1 and not fallbacks(), fallbacks()
 
 
+def test_formulas_of_sizes_in_floats():
+    def resize(x):
+        n = x.shape[-1]
+        wider = F.interpolate(x, scale_factor=1.5)
+        return (
+            wider,
+            x * (1 / n),
+            x[..., : int(n * 0.6)] + math.ceil(n / 3),
+            torch.arange(0, n, 0.5),
+        )
+
+    ours = compiled(resize, dynamic=True)
+    for width in 7, 12:
+        x = torch.randn(2, 3, width)
+        for actual, expected in zip(ours(x), resize(x), strict=True):
+            assert_close(actual, expected)
+
+
+def test_a_scatter_keeps_the_storage_that_is_addressed():
+    def overwrite(x):
+        x[0] = -1
+        return (x.as_strided((3,), (1,), 4) * 2,)
+
+    agree(overwrite, lambda: (torch.arange(12.0)[4:],))
+
+
+def test_a_scatter_into_an_expanded_gradient():
+    x = torch.randn(3, 4, requires_grad=True)
+    compiled(lambda x: x.select_scatter(torch.ones(4), 0, 1).sum())(x).backward()
+    assert x.grad.tolist() == [[1] * 4, [0] * 4, [1] * 4]
+
+
+def test_a_complex_number():
+    x = torch.randn(5, requires_grad=True)
+    compiled(lambda x: torch.exp(1j * x).real.sum())(x).backward()
+    assert_close(x.grad, -x.sin())
+
+
+def test_a_remainder_of_16_bit_floats():
+    agree(lambda x: (x % 0.3, x.fmod(0.3)), lambda: (torch.randn(999).bfloat16() * 9,))
+
+
+def test_overloads_that_no_sample_of_opinfo_reaches():
+    aten = torch.ops.aten
+
+    def each(x, y, index):
+        mask, number = x > 0, y[0]
+        return (
+            *aten._foreach_add.Tensor([x], number, alpha=3),
+            *aten._foreach_addcdiv.Scalar([x], [y], [x], 0.3),
+            *aten._foreach_addcdiv.ScalarList([x, y], [y, y], [x, x], [0.3, 2]),
+            *aten._foreach_pow.ScalarAndTensor(0.9, [x]),
+            aten._unsafe_index.Tensor(x, [index]),
+            aten._unsafe_index_put(x, [index], number, True),
+            aten.bitwise_and.Scalar(mask, True),
+            aten.bitwise_or.Scalar(mask, False),
+            aten.bitwise_xor.Scalar(mask, True),
+            aten.clamp_max.default(x, 0.2),
+            aten.div.Scalar_mode(x, 0.3, rounding_mode="floor"),
+            aten.fill.Tensor(x, number),
+            aten.fmod.Scalar(x, 0.3),
+            torch.ops.prims.convert_element_type(x, torch.float16),
+        )
+
+    agree(each, lambda: (torch.randn(7), torch.randn(7), torch.tensor([1, -2, 1])))
+    assert not fallbacks(), fallbacks()
+
+
+def test_a_long_chain_of_views():
+    def shrink(x):
+        for _ in range(600):
+            x = x[1:]
+        return (x.sort()[0],)
+
+    agree(shrink, lambda: (torch.randn(610),))
+
+
 def test_sizes_that_depend_on_data():
     def select(x):
         kept = x[x > 0].exp()
@@ -161,7 +239,8 @@ def test_an_unknown_option_is_named():
 def test_convolutions_keep_the_layout_of_their_results():
     def convolve(x, w):
         y = F.max_pool2d(F.conv2d(x, w, padding=1).relu(), 3, 2, 1)
-        return y, y.view(2, -1) + 1, torch.cat([y, y], 1).mean((2, 3), keepdim=True)
+        wider = y.long() // torch.ones(2, 1, 1, 1, 1, dtype=torch.long)
+        return y, wider.view(-1), y.view(2, -1) + 1, torch.cat([y, y], 1).mean((2, 3), keepdim=True)
 
     agree(convolve, lambda: (torch.randn(2, 3, 9, 8), torch.randn(5, 3, 3, 3)))
 

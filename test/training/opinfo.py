@@ -27,7 +27,9 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch_checks import assert_close
 
 LISTS = ["unary", "binary", "pointwise", "reduce", "other"]
-ENTRIES = database.op_db + [x for y in LISTS for x in getattr(database, f"foreach_{y}_op_db")]
+# The masked ops have thousands of samples, and are made of the others.
+ENTRIES = [entry for entry in database.op_db if not entry.name.startswith("masked.")]
+ENTRIES += [x for y in LISTS for x in getattr(database, f"foreach_{y}_op_db")]
 # By the type of the sample. Results that are integers must be equal.
 TOLERANCES = {torch.float32: 2e-5, torch.bfloat16: 3e-2, torch.int64: 2e-5, torch.bool: 2e-5}
 aten = torch.ops.aten

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch.fx import Graph, Node
 
-from ingot.torch._meta import SYMBOLIC, example, hint, is_dense, memory_order
+from ingot.torch._meta import SYMBOLIC, example, hint, is_dense, memory_order, tensors_in
 from ingot.torch._rules import RULES
 
 aten = torch.ops.aten
@@ -76,9 +76,8 @@ class _Rewriter:
     def visit(self, node: Node) -> None:
         turned = [x for x in node.all_input_nodes if x in self.originals]
         rule, value = RULES.get(node.target), example(node)
-        parts = value if isinstance(value, list | tuple) else [value]
-        images = list(filter(_is_image, parts))
-        can_turn = all(memory_order(x) == [0, 1, 2, 3] for x in images)
+        images = list(filter(_is_image, tensors_in(value)))
+        can_turn = all(memory_order(x) == [0, 1, 2, 3] for x in tensors_in(value) if x.ndim >= 4)
         if node.target is operator.getitem:
             if turned and images:
                 self.turn(node)

@@ -76,6 +76,8 @@ def is_dense(shape: Any, strides: Any) -> bool:
 
 def is_view(node: Node) -> bool:
     """Whether its result shares the memory of its first argument."""
+    if not node.args or not isinstance(node.args[0], Node):
+        return False
     if node.target is operator.getitem:
         return is_view(node.args[0])
     return node.target is torch.ops.aten._unsafe_view.default or bool(

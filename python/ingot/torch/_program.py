@@ -6,10 +6,7 @@ from typing import Any
 
 import sympy
 import torch
-from torch.fx import Graph, GraphModule, Node, Proxy
-from torch.fx.proxy import GraphAppendingTracer
-from torch.utils._sympy.interp import sympy_interp
-from torch.utils._sympy.reference import PythonReferenceAnalysis
+from torch.fx import Graph, GraphModule, Node
 
 from ingot.torch._builder import Builder, Port
 from ingot.torch._launch import Launch, load_all
@@ -17,6 +14,7 @@ from ingot.torch._lowering import COPY_IN_PLACE
 from ingot.torch._meta import SYMBOLIC, example, is_dense
 from ingot.torch._plan import Plan, Region
 from ingot.torch._settings import Settings
+from ingot.torch._sizes import evaluator
 from ingot.torch._value import inverse
 
 
@@ -30,17 +28,15 @@ def _without_gaps(tensor: torch.Tensor, order: list[int]) -> torch.Tensor:
     return tensor.permute(order).contiguous().permute(inverse(order))
 
 
-def _holding(value: object) -> Callable[[], object]:
-    def held() -> object:
-        return value
-
-    return held
+def _named(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A graph cannot call a lambda."""
+    function.__name__, function.__module__ = "compute", __name__
+    return function
 
 
 class Program:
     def __init__(self, module: GraphModule, plan: Plan, settings: Settings) -> None:
         self._plan, self._graph = plan, Graph()
-        self._tracer = GraphAppendingTracer(self._graph)
         self._nodes: dict[Node, Any] = {}
         self._numbers: dict[sympy.Expr, Any] = {}
         built = {x: x.builder for x in plan.steps if isinstance(x, Region) and x.builder}
@@ -79,22 +75,24 @@ class Program:
         if expr not in self._numbers:
             if expr.is_Symbol:
                 source, read = self._plan.symbols.sources[expr]
-                result = read(Proxy(self._nodes[source], self._tracer))
+                self._numbers[expr] = self._call(_named(read), self._nodes[source])
             else:
-                values = {x: Proxy(self._evaluate(x), self._tracer) for x in expr.free_symbols}
-                result = sympy_interp(PythonReferenceAnalysis, values, expr)
-            self._numbers[expr] = result.node if isinstance(result, Proxy) else result
+                symbols = list(expr.free_symbols)
+                values = map(self._evaluate, symbols)
+                self._numbers[expr] = self._call(_named(evaluator(expr, symbols)), *values)
         return self._numbers[expr]
 
     def _fetch(self, node: Node) -> Any:
-        if node in self._nodes:
-            return self._nodes[node]
-        if node.target is COPY_IN_PLACE:
-            return self._fetch(node.args[0])
-        if node not in self._plan.views:
-            return self._evaluate(example(node))
-        self._nodes[node] = self._graph.node_copy(node, self._fetch)
-        return self._nodes[node]
+        views = []
+        while node in self._plan.views and node not in self._nodes:
+            views.append(node)
+            node = node.args[0]
+        if node.target is COPY_IN_PLACE and node not in self._nodes:
+            node = node.args[0]
+        fetched = self._nodes[node] if node in self._nodes else self._evaluate(example(node))
+        for view in reversed(views):
+            fetched = self._nodes[view] = self._graph.node_copy(view, self._fetch)
+        return fetched
 
     def _pass(self, port: Port, device: torch.device) -> Any:
         if port.kind == "size":
@@ -103,7 +101,7 @@ class Program:
             where = {"dtype": port.dtype, "device": device}
             if isinstance(port.source, float):
                 number = torch.scalar_tensor(port.source, dtype=torch.float64).to(**where)
-                return self._call(_holding(number))
+                return self._call(_named(lambda: number))
             return self._call(torch.scalar_tensor, self._evaluate(port.source), **where)
         tensor, expected = self._fetch(port.source), example(port.source)
         if expected.device != device:
@@ -114,9 +112,14 @@ class Program:
 
     def _allocate(self, port: Port) -> Node:
         tensor = example(port.source)
-        shape, strides = (list(map(self._evaluate, x)) for x in (tensor.shape, tensor.stride()))
+        shape, kind = (
+            list(map(self._evaluate, tensor.shape)),
+            {"dtype": tensor.dtype, "device": tensor.device},
+        )
+        if not is_dense(tensor.shape, tensor.stride()):  # A scatter has its operand's strides.
+            return self._call(torch.empty_permuted, shape, port.order, **kind)
         return self._call(
-            torch.empty_strided, shape, strides, dtype=tensor.dtype, device=tensor.device
+            torch.empty_strided, shape, list(map(self._evaluate, tensor.stride())), **kind
         )
 
     def _run(self, device: torch.device, builder: Builder, launch: Launch) -> None:

@@ -15,6 +15,7 @@ from ingot.torch._meta import (
     base_of,
     example,
     is_dense,
+    is_known,
     is_view,
     require,
     tensors_in,
@@ -24,6 +25,9 @@ from ingot.torch._settings import Settings
 from ingot.torch._sizes import Symbols
 
 aten = torch.ops.aten
+ADDRESSING = aten.as_strided.default, aten.as_strided_scatter.default
+# Their results have a copy of the whole storage that their first operand lies in.
+SCATTERS = aten.select_scatter.default, aten.slice_scatter.default, aten.as_strided_scatter.default
 
 
 def _require_plain(node: Node, symbols: Symbols) -> None:
@@ -73,14 +77,24 @@ class Judge:
         if node.target is COPY_IN_PLACE:
             self._require_last_reader(node)
         if node.target is aten.as_strided.default and node.args[3:]:
-            is_given = base_of(node).op == "placeholder"
-            require(not is_given, "its offset counts from a storage that Ingot does not see")
+            is_seen = self._owns_storage(node)
+            require(is_seen, "its offset counts from a storage that Ingot does not see")
+        if node.target in SCATTERS and any(x.target in ADDRESSING for x in self._readers[node]):
+            result = example(node)
+            is_whole = is_dense(result.shape, result.stride()) and self._owns_storage(node)
+            is_first = is_known(result.storage_offset() == 0)
+            require(is_whole and is_first, "its result must lie in a larger storage")
         try:
             lower(self._trial, [node])
             self._trial.graph.check()
         except (ValueError, UnsupportedError) as error:
             self._trial = Builder(self._symbols, passes_floats=False)
             raise UnsupportedError(str(error).split("): ", 1)[-1]) from None
+
+    def _owns_storage(self, node: Node) -> bool:
+        while node not in self._refused and (is_view(node) or node.target in SCATTERS):
+            node = node.args[0]
+        return node.op == "call_function" and node not in self._refused
 
     def _require_last_reader(self, node: Node) -> None:
         """All ops of one Ingot graph read the old value, and through one tensor."""

@@ -8,7 +8,9 @@ from typing import Any
 import sympy
 import torch
 from torch.fx import Node
+from torch.fx.experimental.symbolic_shapes import SYMPY_INTERP
 from torch.utils._sympy import functions
+from torch.utils._sympy.printers import PythonPrinter
 
 from ingot._compiler import Size
 from ingot.torch._meta import SYMBOLIC, example
@@ -21,6 +23,17 @@ _FOLDS: dict[type, Callable[[Size, Size], Size]] = {
     functions.Max: Size.max,
     functions.Min: Size.min,
 }
+
+
+def _reader(method: str, axis: int) -> Callable[[Any], Any]:
+    return lambda tensor: getattr(tensor, method)(axis)
+
+
+def evaluator(expr: sympy.Basic, symbols: list[sympy.Symbol]) -> Callable[..., Any]:
+    """A function of the symbols' values. PyTorch evaluates its guards the same way."""
+    source = f"lambda {', '.join(map(str, symbols))}: {PythonPrinter().doprint(expr)}"
+    function: Callable[..., Any] = eval(source, dict(SYMPY_INTERP))
+    return function
 
 
 class Symbols:
@@ -39,7 +52,7 @@ class Symbols:
         if isinstance(value, torch.Tensor) and value.layout == torch.strided:
             for method in ("size", "stride"):
                 for axis, number in enumerate(getattr(value, method)()):
-                    bind(number, operator.methodcaller(method, axis))
+                    bind(number, _reader(method, axis))
 
     def knows(self, number: Any) -> bool:
         return not isinstance(number, SYMBOLIC) or all(

@@ -149,7 +149,9 @@ def _pow(op: Op, base: Any, exponent: Any) -> Value:
 
 
 def _divide(op: Op, a: Any, b: Any, *, rounding_mode: str | None) -> Value:
-    x, y = op.operand(a, op.working), op.operand(b, op.working)
+    # A remainder magnifies the rounding of its divisor, so that must be PyTorch's.
+    given = op.dtype if rounding_mode in ("remainder", "fmod") else op.working
+    x, y = op.operand(a, op.working), op.operand(b, given).to(op.working)
     is_safe = x.is_float or (not isinstance(b, Value) and is_known(b != 0))
     require(is_safe, "it raises an error for a zero divisor")
     formulas: dict[str | None, Formula] = {
