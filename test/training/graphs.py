@@ -133,7 +133,11 @@ def test_a_scatter_keeps_the_storage_that_is_addressed():
         x[0] = -1
         return (x.as_strided((3,), (1,), 4) * 2,)
 
-    agree(overwrite, lambda: (torch.arange(12.0)[4:],))
+    def scatter(x):
+        return ((x * 2)[4:].slice_scatter(x[:2], 0, 0, 2).as_strided((3,), (1,), 4) + 1,)
+
+    for function in overwrite, scatter:
+        agree(function, lambda: (torch.arange(12.0)[4:],))
 
 
 def test_a_scatter_into_an_expanded_gradient():

@@ -80,9 +80,9 @@ class Judge:
             is_seen = self._owns_storage(node)
             require(is_seen, "its offset counts from a storage that Ingot does not see")
         if node.target in SCATTERS and any(x.target in ADDRESSING for x in self._readers[node]):
-            result = example(node)
-            is_whole = is_dense(result.shape, result.stride()) and self._owns_storage(node)
-            is_first = is_known(result.storage_offset() == 0)
+            operand = example(node.args[0])
+            is_whole = is_dense(operand.shape, operand.stride()) and self._owns_storage(node)
+            is_first = is_known(operand.storage_offset() == 0)
             require(is_whole and is_first, "its result must lie in a larger storage")
         try:
             lower(self._trial, [node])
