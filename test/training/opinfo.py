@@ -35,8 +35,6 @@ TOLERANCES = {torch.float32: 2e-5, torch.bfloat16: 3e-2, torch.int64: 2e-5, torc
 aten = torch.ops.aten
 # These become ops with rules when they are traced.
 REWRITTEN = {aten.native_batch_norm, aten._native_batch_norm_legit, aten.lift_fresh}
-# The samples of convolutions have small batches, which are still to reach Ingot.
-ingot.torch._faster.LEAST_BATCH = 0
 
 
 class Recorder(TorchDispatchMode):

@@ -1,4 +1,4 @@
-"""The products, convolutions and attention that PyTorch's own kernels run faster."""
+"""The products, convolutions and attention that PyTorch's own kernels run better."""
 
 import functools
 import math
@@ -15,10 +15,9 @@ ATTENTION = aten._scaled_dot_product_flash_attention_for_cpu
 ATTENTION_BACKWARD = aten._scaled_dot_product_flash_attention_for_cpu_backward
 HEAVY = {aten.mm, aten.addmm, aten.bmm, aten.baddbmm, aten.convolution, aten.convolution_backward}
 HEAVY |= {ATTENTION, ATTENTION_BACKWARD}
-# Training stores the scores, so the tiled kernel of PyTorch wins once a head's outgrow the cache.
-MOST_SCORES = 512 * 512
-# A filter's gradient is a product that reads runs as long as the batch, in tasks of this many sums.
-LEAST_BATCH = 8
+# In training, Ingot stores the scores of all heads, and PyTorch's tiled kernel does not.
+MOST_SCORES = 1024 * 1024
+# A filter's gradient is a product, which is shared out in tasks of about this many sums.
 TASK_ELEMENTS = 256 * 48
 
 
@@ -36,10 +35,9 @@ def require_faster(node: Node, settings: Settings) -> None:
     require(not settings.is_gpu(first.device), "it calls the same libraries on a GPU")
     require(not _multiplies_natively(first.dtype), "it has this processor's 16-bit products")
     if packet is aten.convolution_backward and node.args[-1][1]:
-        require(hint(first.shape[0]) >= LEAST_BATCH, "its kernel is faster on small batches")
         tasks = math.ceil(hint(example(node.args[2]).numel()) / TASK_ELEMENTS)
         require(2 * tasks >= torch.get_num_threads(), "it shares a small filter among more threads")
     if packet in (ATTENTION, ATTENTION_BACKWARD):
         trains = packet is ATTENTION_BACKWARD or any(x.args[1] == 1 and x.users for x in node.users)
         scores = hint(first.shape[-2]) * hint(example(node.args[2]).shape[-2])
-        require(not trains or scores <= MOST_SCORES, "its kernel is faster on long sequences")
+        require(not trains or scores <= MOST_SCORES, "it needs less memory on long sequences")
