@@ -175,6 +175,7 @@ database of PyTorch {version}, forward and backward: all in float32, and three f
 bfloat16, int64 and bool. All {passed[None]:,} that PyTorch can trace agree with eager PyTorch,
 within 2e-5 of the largest element or of 1, and 3e-2 in bfloat16. Where eager PyTorch rounds more
 than that, its float64 result decides. Random ops are compared by shape and type only.
+An op without samples has a test of its own.
 
 These are first rewritten in simpler ops, by PyTorch's own decompositions:
 {", ".join(decomposed)}.
