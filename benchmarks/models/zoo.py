@@ -116,11 +116,14 @@ def decoder(model: Any, heads: int) -> Subject:
 
     def make_inputs(at: Sizes) -> list[Any]:
         width = config.hidden_size // config.num_attention_heads
-        return [
-            tokens(config.vocab_size, at.batch, at.length),
-            padding_mask(at.batch, at.past + at.length),
-            *(torch.randn(at.batch, heads, at.past, width) for _ in caches),
-        ]
+        past = [torch.empty(at.batch, heads, 0, width) for _ in caches]
+        if at.past:
+            # On random caches, float32 PyTorch is itself up to 5e-4 from float64, and no reference.
+            prefix = tokens(config.vocab_size, at.batch, at.past)
+            with torch.no_grad():
+                past = [x.contiguous() for x in call(model, prefix, prefix.sign(), *past)[1:]]
+        mask = padding_mask(at.batch, at.past + at.length)
+        return [tokens(config.vocab_size, at.batch, at.length), mask, *past]
 
     inputs = {"input_ids": ROWS, "attention_mask": {0: "batch", 1: "total"}}
     inputs |= {f"past.{name}": {0: "batch", 2: "past"} for name in caches}
