@@ -49,7 +49,7 @@ const Code* CodeLibrary::codeFor(KernelOp kernel, StringRef name) {
   FailureOr<Spaces> spaces = spacesOf(kernel);
   if (failed(spaces)) return nullptr;
   if (kernel.getRoutine()) {
-    code.operations = gk::countOperations(spaces->front());
+    if (!spaces->empty()) code.operations = gk::countOperations(spaces->front());
     return &code;
   }
   Shared* body = kernel.getCode() ? &shared_[kernel.getCodeAttr()] : nullptr;

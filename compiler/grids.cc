@@ -6,6 +6,7 @@
 
 #include "codegen/gpu/kernel_emitter.h"
 #include "dialects/kernel/grid.h"
+#include "dialects/routines.h"
 #include "runtime/abi.h"
 
 namespace ingot {
@@ -45,6 +46,15 @@ void describeLibraryCall(gk::KernelOp kernel, runtime::Launch& launch, SizeProgr
   };
   // The runtime lists the same routines, after `kNone`.
   launch.routine = static_cast<runtime::Routine>(1 + static_cast<int>(*kernel.getRoutine()));
+  if (gk::RoutineOp call = gk::asRoutine(kernel)) {
+    launch.call.setting = call.getDescending() ? 1 : 0;
+    launch.call.complaint = gk::sourceName(call) + ": " + call.getComplaint().value_or("a size is negative").str();
+    for (mlir::Value tensor : llvm::concat<mlir::Value>(call->getOperands(), call->getResults())) {
+      runtime::TensorSpec& spec = launch.call.tensors.emplace_back("", dtypeOf(tensor));
+      for (const gk::Expr& extent : gk::shapeOf(tensor)) spec.shape.push_back(sizes(extent));
+    }
+    return;
+  }
   launch.factorType = dtypeOf(kernel.getOperand(0));
   launch.resultType = dtypeOf(kernel.getResult(0));
   for (const gk::Expr& size : kernel.getGeometryAttr().getValues())

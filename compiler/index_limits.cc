@@ -35,7 +35,7 @@ DenseMap<Value, gk::Expr> findIndexLimits(func::FuncOp graph) {
   for (Operation& op : llvm::reverse(graph.front().without_terminator())) {
     if (auto gather = dyn_cast<gk::GatherOp>(op)) {
       limit(gather.getIndices(), gk::shapeOf(gather.getInput())[gather.getAxis()]);
-    } else if (auto scatter = dyn_cast<gk::ScatterAddOp>(op)) {
+    } else if (auto scatter = dyn_cast<gk::ScatterOp>(op)) {
       limit(scatter.getIndices(), gk::shapeOf(scatter.getInput())[0]);
     }
     Value result = op.getResult(0);

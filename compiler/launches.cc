@@ -9,6 +9,7 @@
 #include "compiler/memory_plan.h"
 #include "dialects/kernel/grid.h"
 #include "dialects/kernel/launch.h"
+#include "dialects/routines.h"
 
 namespace ingot {
 namespace {
@@ -37,6 +38,8 @@ FailureOr<KernelCode> planLaunches(func::FuncOp graph, const gk::Target& target,
   CodeLibrary library(graph, target, plan.symbols, *result.module);
   GridPlanner grids(target, *result.module);
   plan.shareMicros = 2 * target.wakeMicros;
+  SmallVector<int64_t> loops;
+  int64_t measured = 0;
   for (const gk::Launch& source : gk::launchesOf(graph)) {
     runtime::Launch launch{.name = "kernel" + std::to_string(plan.launches.size()),
                            .skeleton = source.skeleton().str(),
@@ -67,6 +70,16 @@ FailureOr<KernelCode> planLaunches(func::FuncOp graph, const gk::Target& target,
     memory.finishLaunch();
     if (target.isGpu()) grids.addGrids(launch, codes);
     launch.operations = sizes(gk::sumOf(operations));
+    // A `while` skips to the launch after its `repeat`, which goes back to the `while`.
+    if (launch.routine == runtime::Routine::kWhile) loops.push_back(std::ssize(plan.launches));
+    if (launch.routine == runtime::Routine::kRepeat) {
+      launch.call.setting = loops.pop_back_val();
+      plan.launches[launch.call.setting].call.setting = std::ssize(plan.launches) + 1;
+    }
+    if (launch.routine == runtime::Routine::kMeasure) {
+      launch.call.setting = measured;
+      measured += std::ssize(gk::namesMeasuredBy(source.members.front()));
+    }
     plan.launches.push_back(std::move(launch));
   }
   return result;

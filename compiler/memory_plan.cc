@@ -5,6 +5,7 @@
 #include "compiler/memory_plan.h"
 
 #include "dialects/kernel/target.h"
+#include "dialects/routines.h"
 
 namespace ingot {
 
@@ -46,14 +47,24 @@ BufferRef MemoryPlanner::acquire(const gk::Expr& bytes) {
 }
 
 void MemoryPlanner::finishLaunch() {
-  for (BufferRef buffer : std::exchange(dying_, {}))
-    free_.emplace(slotBytes_[buffer.index], buffer.index);
+  // The next round of a loop reads again what was made before it.
+  if (openLoops_ > 0) return;
+  for (BufferRef buffer : std::exchange(dying_, {})) {
+    if (buffer.index >= firstShared_) free_.emplace(slotBytes_[buffer.index], buffer.index);
+  }
 }
 
 std::vector<BufferRef> MemoryPlanner::place(gk::KernelOp kernel, const gk::Expr& sharedBytes) {
   std::vector<BufferRef> buffers;
   for (Value operand : kernel.getOperands()) buffers.push_back(homes_[operand]);
   for (Value result : kernel.getResults()) {
+    if (Value source = kernel.getNumOperands() > 0 ? kernel.getOperand(0) : Value();
+        gk::isRoutine(kernel, gk::Routine::Reinterpret) && !homes_.contains(result) &&
+        usesLeft_.contains(source) && source.hasOneUse()) {
+      usesLeft_.erase(source);
+      homes_[result] = BufferRef(homes_[source]);
+      usesLeft_[result] = result.getNumUses() + 1;
+    }
     if (!homes_.contains(result)) {
       homes_[result] = acquire(gk::byteCount(result));
       usesLeft_[result] = result.getNumUses() + 1;  // Storing it is a use too.
@@ -68,6 +79,12 @@ std::vector<BufferRef> MemoryPlanner::place(gk::KernelOp kernel, const gk::Expr&
     if (auto left = usesLeft_.find(value); left != usesLeft_.end() && --left->second == 0) {
       dying_.push_back(homes_[value]);
     }
+  }
+  if (gk::isRoutine(kernel, gk::Routine::Repeat)) --openLoops_;
+  if (gk::isRoutine(kernel, gk::Routine::While)) ++openLoops_;
+  if (gk::isRoutine(kernel, gk::Routine::Measure)) {
+    free_.clear();
+    firstShared_ = plan_.workspace.size();
   }
   return buffers;
 }

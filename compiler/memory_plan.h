@@ -27,6 +27,8 @@ class MemoryPlanner {
   SizeProgram& sizes_;
   llvm::DenseMap<mlir::Value, runtime::BufferRef> homes_;
   llvm::DenseMap<mlir::Value, unsigned> usesLeft_;  //!< For tensors in the workspace.
+  int openLoops_ = 0;
+  uint32_t firstShared_ = 0;  //!< Earlier slots may hold something while later sizes are measured.
   std::vector<runtime::BufferRef> dying_;
   std::vector<int64_t> slotBytes_;         //!< At the assumed sizes.
   std::multimap<int64_t, uint32_t> free_;  //!< Slots, by those bytes.

@@ -13,6 +13,7 @@
 #include "compiler/signature.h"
 #include "compiler/target.h"
 #include "compiler/weights.h"
+#include "expanders/sparse.h"
 #include "llvm/Support/ProgramStack.h"
 #include "passes/attention/passes.h"
 #include "passes/expand/passes.h"
@@ -80,13 +81,20 @@ struct Compilation {
         failed(run(passes::createFindAttentionPass(), passes::createSimplifyPass()))) {
       return failure();
     }
+    auto isOfIntegers = [](gk::MatMulOp product) { return gk::isInteger(gk::elementOf(product)); };
+    if (target.has("avx2") && llvm::any_of(graph->getOps<gk::MatMulOp>(), isOfIntegers) &&
+        failed(run(passes::createMultiplyBytesPass(), passes::createSimplifyPass()))) {
+      return failure();
+    }
+    if (target.isGpu()) graph->walk(expanders::expandSparseProduct);
     return run(passes::createContractPass());
   }
 
   LogicalResult runKernelStages(const CompileOptions& options, Stage last) {
     reportProgress("fusing", 0, 0);
     if (target.isGpu() && failed(run(passes::createCallLibrariesPass()))) return failure();
-    if (has<gk::AttendOp>(*graph) && failed(run(passes::createGrowCachesPass()))) return failure();
+    if (has<gk::AttendOp>(*graph) && plan.measured.empty() && failed(run(passes::createGrowCachesPass()))) return failure();
+    if (has<gk::RoutineOp>(*graph) && failed(run(passes::createCallRoutinesPass()))) return failure();
     passes::FusePassOptions fusing{.merge = options.fusion != Fusion::kNone, .explain = explains};
     if (failed(run(passes::createFusePass(target, fusing), passes::createOrderUpdatesPass(),
                    passes::createSchedulePass(target, scheduling)))) {

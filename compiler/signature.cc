@@ -9,6 +9,7 @@
 #include "compiler/import/named_sizes.h"
 #include "compiler/index_limits.h"
 #include "dialects/requirements.h"
+#include "dialects/routines.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace ingot {
@@ -57,13 +58,26 @@ LogicalResult describeSignature(func::FuncOp graph, runtime::Plan& plan, SizePro
   if (failed(checkSymbols(graph, symbols))) return failure();
 
   std::set<std::tuple<gk::Expr, gk::Expr, bool>> seen;
+  llvm::StringMap<uint32_t> knownAfter;  // How many sizes have been measured with each.
   for (Operation& op : graph.front().without_terminator()) {
+    SmallVector<std::string> names = gk::namesMeasuredBy(&op);
+    llvm::append_range(plan.measured, names);
+    for (const std::string& name : names) {
+      symbols.insert(name);
+      knownAfter[name] = plan.measured.size();
+    }
     if (failed(checkSymbols(&op, symbols))) return failure();
     for (const gk::Requirement& need : gk::requirementsOf(&op)) {
       if (!seen.emplace(need.left, need.right, need.exact).second) continue;
       using Kind = runtime::Requirement::Kind;
       plan.requirements.push_back({need.exact ? Kind::kEqual : Kind::kAtMost, sizes(need.left),
                                    sizes(need.right), gk::sourceName(&op) + ": " + need.message});
+      uint32_t& measured = plan.requirements.back().measured;
+      for (const gk::Expr& side : {need.left, need.right}) {
+        side.walk([&](const gk::AtomData& atom) {
+          measured = std::max(measured, knownAfter.lookup(atom.name));
+        });
+      }
     }
   }
 

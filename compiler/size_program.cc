@@ -45,6 +45,8 @@ SizeId SizeProgram::translate(const gk::Expr& expr) {
 SizeId SizeProgram::translate(const gk::AtomData& atom) {
   if (atom.kind == Kind::kSymbol) {
     if (atom.name == gk::kSpareRows) return append(Op::kSpare, 0);
+    if (auto found = llvm::find(plan_.measured, atom.name); found != plan_.measured.end())
+      return append(Op::kMeasured, found - plan_.measured.begin());
     for (size_t i = symbols_.size(); i < plan_.symbols.size(); ++i)
       symbols_[plan_.symbols[i]] = static_cast<int64_t>(i);
     auto found = symbols_.find(atom.name);

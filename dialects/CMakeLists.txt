@@ -1,6 +1,6 @@
 ingot_library(ingot_dialect MLIR
   SOURCES dialect.cc expr.cc expr_parser.cc expr_simplify.cc index_map.cc ops.cc requirements.cc
-          types.cc verifiers.cc weights.cc
+          routines.cc types.cc verifiers.cc weights.cc
   USES MLIRInferTypeOpInterface MLIRSideEffectInterfaces)
 
 ingot_tablegen(ingot_dialect ops.td

@@ -31,7 +31,7 @@ def GK_ScalarOp : GK_Enum<"ScalarOp", "what an elementwise op computes", [
   "Add", "Sub", "Mul", "Div", "Rem", "Max", "Min", "Pow", "Atan2", "Fma", "Neg", "Abs", "Floor",
   "Sqrt", "Rsqrt", "Exp", "Expm1", "Log", "Log1p", "Tanh", "Sin", "Cos", "Asin", "Acos", "Atan",
   "Asinh", "Acosh", "Erf", "Erfc", "Eq", "Ne", "Lt", "Le", "And", "Or", "Not", "Select", "Cast",
-  "Real", "Imag", "Complex", "Copy", "Threefry"]>;
+  "Real", "Imag", "Complex", "Copy", "Threefry", "Bitand"]>;
 
 def GK_Combiner : GK_Enum<"Combiner", "how elements are combined", ["Sum", "Prod", "Max", "Min"]>;
 
@@ -39,8 +39,10 @@ def GK_Skeleton : GK_Enum<"Skeleton", "the loop structure of a kernel", [
   "Loop", "Transpose", "Row", "Column", "Contraction", "Scan", "Scatter", "RowColumn",
   "Attention", "Library"]>;
 
-def GK_Routine : GK_Enum<"Routine", "what the runtime or a vendor library computes",
-                         ["MatMul", "Convolution", "Append"]>;
+def GK_Routine : GK_Enum<"Routine", "what the runtime or a vendor library computes", [
+  "MatMul", "Convolution", "Append", "Sort", "Order", "SparseProduct", "Suppress", "Cholesky",
+  "Substitute", "Invert", "Pivots", "Orthogonalize", "Eigen", "Reinterpret", "Collect", "Measure",
+  "Check", "Carry", "While", "Repeat"]>;
 
 def GK_SizesAttr : AttrDef<GK_Dialect, "Sizes"> {
   let mnemonic = "sizes";

@@ -61,6 +61,7 @@ def GK_PowOp : GK_Binary<"Pow", GK_FloatTensor, "a to the power b, as C's pow">;
 def GK_Atan2Op : GK_Binary<"Atan2", GK_FloatTensor, "The angle of the point (b, a)">;
 def GK_AndOp : GK_Binary<"And", GK_BoolTensor, "a and b">;
 def GK_OrOp : GK_Binary<"Or", GK_BoolTensor, "a or b">;
+def GK_BitandOp : GK_Binary<"Bitand", GK_IntegerTensor, "The bits that both a and b have">;
 def GK_ThreefryOp : GK_Binary<"Threefry", GK_WordTensor, "Random bits for counter a and key b"> {
   let description = [{
     Threefry-2x32 with 20 rounds (Salmon and others, 2011). The low half of each is its first word.

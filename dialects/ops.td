@@ -87,15 +87,17 @@ def GK_GatherOp : GK_Primitive<"gather"> {
       "$input `[` $indices `]` `axis` $axis attr-dict `:` functional-type(operands, results)";
 }
 
-def GK_ScatterAddOp : GK_Primitive<"scatter_add"> {
-  let summary = "Adds row i of `updates` to row `indices[i]` of `input`, in order of i";
+def GK_ScatterOp : GK_Primitive<"scatter"> {
+  let summary = "Combines row i of `updates` into row `indices[i]` of `input`, in order of i";
   let description = [{
     `input` is [R, C], `indices` [N] and `updates` [N, C]. An index outside [0, R) fails the call.
     16-bit floats must be widened first, so that sums are kept in float32.
   }];
-  let arguments = (ins GK_NumberTensor:$input, GK_IntegerTensor:$indices, GK_NumberTensor:$updates);
-  let assemblyFormat =
-      "$input `[` $indices `]` `,` $updates attr-dict `:` functional-type(operands, results)";
+  let arguments = (ins GK_Combiner:$combiner, GK_NumberTensor:$input, GK_IntegerTensor:$indices,
+                       GK_NumberTensor:$updates);
+  let assemblyFormat = [{
+    $combiner $input `[` $indices `]` `,` $updates attr-dict `:` functional-type(operands, results)
+  }];
 }
 
 def GK_ReduceOp : GK_Primitive<"reduce"> {
@@ -116,7 +118,11 @@ def GK_ScanOp : GK_Primitive<"scan"> {
 
 def GK_MatMulOp : GK_Primitive<"matmul"> {
   let summary = "[B, M, K] times [B, K, N], summed in at least float32";
-  let arguments = (ins GK_NumberTensor:$lhs, GK_NumberTensor:$rhs);
+  let description = [{
+    With `bytewise`, each `i32` of `lhs` stands for four `uint8` terms, and each of `rhs` for four
+    `int8` ones, as a processor's dot-product instruction takes them.
+  }];
+  let arguments = (ins GK_NumberTensor:$lhs, GK_NumberTensor:$rhs, UnitAttr:$bytewise);
   let assemblyFormat = "$lhs `,` $rhs attr-dict `:` functional-type(operands, results)";
 }
 
@@ -130,6 +136,41 @@ def GK_AttendOp : GK_Primitive<"attend"> {
   let arguments = (ins GK_FloatTensor:$scores, GK_FloatTensor:$values, UnitAttr:$zeroes_nan,
                        OptionalAttr<TypeAttr>:$rounding);
   let assemblyFormat = "$scores `,` $values attr-dict `:` functional-type(operands, results)";
+}
+
+def GK_RoutineOp : GK_Op<"routine", [DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
+  let summary = "A step that the runtime takes itself, between kernels";
+  let description = [{
+    F is float32 or float64, and T that or an integer of 32 or 64 bits.
+
+    - `sort`: each row of T[R, N], ascending or `descending`. NaN is the largest.
+    - `order`: the first K positions in that order, as i64[R, K]. Of equal elements, the first wins.
+    - `sparseproduct`: a CSR matrix, as F[Z], columns [Z] and offsets [R + 1], times F[C, W].
+    - `suppress`: which of the boxes F[B, N, 4], as low and high corners, overlap no earlier kept one
+      by more than F[1], until i64[1] are kept.
+    - `cholesky`, `invert`: of each matrix of F[B, N, N]. The first reads and gives lower triangles.
+    - `substitute`: solves the lower triangle of F[B, N, N] for F[B, N, M].
+    - `pivots`: F[B, N] whose product is the determinant.
+    - `orthogonalize`: for A [B, M, N] = L·Q, Q and then L in each row: [B, M, N + M].
+    - `eigen`: the eigenvectors of a lower triangle as rows, and then the values: [B, N + 1, N].
+    - `reinterpret`: the same bytes in another type and shape.
+    - `collect`: in a loop, writes [W] to row i64[1] of its result [N, W], and keeps the other rows.
+
+    The rest are *barriers*: every op stays on its side of one.
+
+    - `measure`: the elements of i64[N] become the values of the N names in `sizes`, for later ops.
+      A negative one fails the call with `complaint`.
+    - `check`: fails the call with `complaint` unless an i1[1] holds.
+    - `carry`: a state of the next loop, which starts as the operand.
+    - `while`: goes on after the matching `repeat` if its state, an i1[1], is false.
+    - `repeat`: takes the `while`, its states, and then the next value of each, and goes back. Of
+      the values in between, only those of `collect` may be used after it.
+  }];
+  let arguments = (ins GK_Routine:$routine, Variadic<GK_RealTensor>:$inputs, UnitAttr:$descending,
+                       OptionalAttr<GK_SizesAttr>:$sizes, OptionalAttr<StrAttr>:$complaint);
+  let results = (outs GK_RealTensor:$result);
+  let assemblyFormat = "$routine `(` $inputs `)` attr-dict `:` functional-type($inputs, $result)";
+  let hasVerifier = 1;
 }
 
 def GK_CompositeOp : GK_Op<"composite", [Pure]> {
@@ -160,6 +201,7 @@ def GK_KernelOp : GK_Op<"kernel", [Pure, IsolatedFromAbove, SingleBlock]> {
       for W the extent of the image, the filter and the result, the padding, stride and dilation.
     - `append`, whose operands are a cache and its new rows: the axis; the product of the extents
       before it; and for each of those the bytes of the cache, of the new rows and of the result.
+    - Any other has none, and its body is one `gk.routine`.
   }];
   let arguments = (ins Variadic<GK_Tensor>:$inputs,
                        OptionalAttr<TypedArrayAttrBase<GK_ScheduleAttr, "schedules">>:$schedules,

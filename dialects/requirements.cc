@@ -46,6 +46,11 @@ SmallVector<Requirement, 0> requirementsOf(Operation* op) {
   Collector need(op);
   Shape to = shapeOf(op->getResult(0));
   for (const Expr& extent : to) need.atMost(0, extent, "turn");
+  if (auto call = dyn_cast<RoutineOp>(op)) {
+    Shape from = shapeOf(op->getOperand(0));
+    if (call.getRoutine() == Routine::Order) need.atMost(to[1], from[1], "select from");
+    if (call.getRoutine() == Routine::Orthogonalize) need.atMost(from[1], from[2], "orthogonalize");
+  }
   if (!isa<ViewOp>(op)) return need.found;
 
   Shape from = shapeOf(op->getOperand(0));

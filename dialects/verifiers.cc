@@ -152,7 +152,7 @@ LogicalResult GatherOp::verify() {
   return expectResult(*this, shape);
 }
 
-LogicalResult ScatterAddOp::verify() {
+LogicalResult ScatterOp::verify() {
   if (failed(expectRank(*this, getInput(), 2, "the input")) ||
       failed(expectRank(*this, getIndices(), 1, "the indices"))) {
     return failure();
@@ -192,6 +192,8 @@ LogicalResult MatMulOp::verify() {
       failed(expectRank(*this, getRhs(), 3, "every operand"))) {
     return failure();
   }
+  if (getBytewise() && !elementOf(getLhs()).isSignlessInteger(32))
+    return emitOpError("takes bytes only in words of int32");
   Shape lhs = shapeOf(getLhs());
   Expr columns = shapeOf(getRhs())[2];
   if (failed(expectOperand(*this, getRhs(), {lhs[0], lhs[2], columns}))) return failure();

@@ -125,6 +125,33 @@ Family activations() {
        .formats = Formats::kSame,
        .summary = "dy·(1 − y)(1 + y)",
        .formula = expandTanhGrad},
+      {.name = "HardSigmoid",
+       .inputs = {{"x"}},
+       .outputs = {{"y", "x"}},
+       .options = {Option::real("alpha", -INFINITY).byDefault(0.2), Option::real("beta", -INFINITY).byDefault(0.5)},
+       .summary = "alpha·x + beta, kept within 0 and 1",
+       .formula = [](const Call& call) -> Results {
+         return clamp(call[0] * call.options.real("alpha") + call.options.real("beta"), 0, 1);
+       }},
+      {.name = "PReLU",
+       .inputs = {{"x"}, {.name = "slope", .typeOf = "x"}},
+       .outputs = {{"y", "x"}},
+       .summary = "x < 0 ? slope·x : x, with one slope, or one for each channel along axis 1",
+       .formula = [](const Call& call) -> Results {
+         const Tensor& x = call[0];
+         Tensor slope = x.rank() < 2 ? scalar(call[1], "slope") : along(call[1], 1, x.rank());
+         return where(x < 0, x * broadcastTo(slope, x.shape()), x);
+       }},
+      {.name = "SmoothL1",
+       .inputs = {{"x"}},
+       .outputs = {{"y", "x"}},
+       .options = {Option::real("sigma", 0).byDefault(1.0)},
+       .summary = "(σx)²/2 where |x| ≤ 1/σ², and else |x| − 1/(2σ²)",
+       .formula = [](const Call& call) -> Results {
+         double sigma = call.options.real("sigma");
+         double edge = 1 / (sigma * sigma);
+         return where(abs(call[0]) <= edge, 0.5 * square(sigma * call[0]), abs(call[0]) - edge / 2);
+       }},
       {.name = "Softsign",
        .inputs = {{"x"}},
        .outputs = {{"y", "x"}},

@@ -29,6 +29,7 @@ Domain domainOf(ScalarOp kind) {
   if (llvm::is_contained({Add, Sub, Mul, Div, Rem, Pow, Neg, Abs}, kind)) {
     return {gk::isNumber, "floats or integers"};
   }
+  if (kind == Bitand) return {gk::isInteger, "integers"};
   if (kind == Threefry) return {[](Type word) { return word.isUnsignedInteger(64); }, "uint64"};
   if (kind == Complex) {
     return {[](Type part) { return part.isF32() || part.isF64(); }, "float32 or float64"};
@@ -123,6 +124,15 @@ Type workingType(ArrayRef<Tensor> floats) {
 }
 
 Tensor widen(const Tensor& x) { return gk::isFloat(x.element()) ? cast(x, workingType(x)) : x; }
+
+Tensor rint(const Tensor& x) {
+  Tensor size = abs(x);
+  Tensor below = floor(size);
+  Tensor rest = size - below;
+  Tensor isOdd = notEqual(floor(below * 0.5) * 2, below);
+  Tensor whole = where((rest > 0.5) | (equal(rest, 0.5) & isOdd), below + 1, below);
+  return where(x < 0, -whole, where(x > 0, whole, x));
+}
 
 Tensor isInf(const Tensor& x) {
   if (gk::isComplex(x.element())) return isInf(real(x)) | isInf(imag(x));

@@ -31,6 +31,8 @@ Tensor apply(gk::ScalarOp kind, llvm::ArrayRef<Operand> operands);
 
 /*! \brief As `gk.cast`. A complex number becomes real by losing its imaginary part. */
 Tensor cast(const Tensor& x, mlir::Type element);
+inline Tensor asInt64(const Tensor& x) { return cast(x, x.scope().builder().getI64Type()); }
+inline Tensor asFloat64(const Tensor& x) { return cast(x, x.scope().builder().getF64Type()); }
 /*! \brief The type to compute in: float64 if any of the floats is, or else float32. */
 mlir::Type workingType(llvm::ArrayRef<Tensor> floats);
 /*! \brief Casts a 16-bit float to float32, and leaves any other tensor as it is. */
@@ -61,8 +63,16 @@ inline Tensor where(const Tensor& condition, Arg a, Arg b) {
 }
 
 inline Tensor operator-(const Tensor& x) { return apply(ScalarOp::Neg, {x}); }
+inline Tensor operator!(const Tensor& x) { return apply(ScalarOp::Not, {x}); }
 inline Tensor abs(const Tensor& x) { return apply(ScalarOp::Abs, {x}); }
 inline Tensor floor(const Tensor& x) { return apply(ScalarOp::Floor, {x}); }
+inline Tensor ceil(const Tensor& x) { return -floor(-x); }
+/*! \brief The nearest whole number to a float32 or a float64. Halves go to the even one. */
+Tensor rint(const Tensor& x);
+inline Tensor clamp(const Tensor& x, Arg low, Arg high) { return minimum(maximum(x, low), high); }
+inline Tensor power(Arg a, Arg b) { return apply(ScalarOp::Pow, {a, b}); }
+inline Tensor sin(const Tensor& x) { return apply(ScalarOp::Sin, {x}); }
+inline Tensor cos(const Tensor& x) { return apply(ScalarOp::Cos, {x}); }
 inline Tensor sqrt(const Tensor& x) { return apply(ScalarOp::Sqrt, {x}); }
 inline Tensor rsqrt(const Tensor& x) { return apply(ScalarOp::Rsqrt, {x}); }
 inline Tensor exp(const Tensor& x) { return apply(ScalarOp::Exp, {x}); }

@@ -153,6 +153,7 @@ Family layout() {
   auto list = [](StringRef name) { return Option::integers(name).starred(); };
   return {
       {.name = "Identity",
+       .aliases = {"TmpIdentity"},
        .inputs = {{"x", Elements::kAny}},
        .outputs = {{"y"}},
        .summary = "x",
@@ -188,6 +189,13 @@ Family layout() {
        .formats = Formats::kDefault,
        .summary = "Repeats x along each axis, as numpy.tile does",
        .formula = expandTile},
+      {.name = "Stack",
+       .aliases = {"Pack"},
+       .inputs = {{.name = "x", .elements = Elements::kAny, .typeOf = "x", .shapeOf = "x", .variadic = true}},
+       .outputs = {{"y"}},
+       .options = {Option::integer("axis").byDefault(0)},
+       .summary = "Joins tensors of one shape along a new axis",
+       .formula = [](const Call& call) -> Results { return stack(call.inputs, call.options.axis("axis", call[0], 1)); }},
       {.name = "LayoutTransform",
        .inputs = {{"x", Elements::kAny}},
        .outputs = {{"y"}},

@@ -117,6 +117,54 @@ Tensor swapAxes(const Tensor& x, int64_t a, int64_t b) {
   return transpose(x, order);
 }
 
+Tensor moveAxis(const Tensor& x, int64_t from, int64_t to) {
+  from = x.axis(from);
+  to = x.axis(to);
+  if (!x) return x;
+  Axes order = x.axes({});
+  order.erase(order.begin() + from);
+  order.insert(order.begin() + to, from);
+  return transpose(x, order);
+}
+
+Tensor asMatrix(const Tensor& x, int64_t axis) {
+  return reshape(x, {gk::product(extentsBefore(x, axis)), gk::product(extentsFrom(x, axis))});
+}
+
+Tensor pick(const Tensor& x, int64_t axis, const Expr& position) {
+  return dropAxes(slice(x, axis, {position, 1}), axis);
+}
+
+Shape resized(const Tensor& x, int64_t axis, const Expr& extent) {
+  Shape shape = x.shape();
+  axis = x.axis(axis);
+  if (x) shape[axis] = extent;
+  return shape;
+}
+
+Shape joined(ArrayRef<Expr> outer, ArrayRef<Expr> inner) {
+  Shape shape(outer);
+  llvm::append_range(shape, inner);
+  return shape;
+}
+
+Shape extentsBefore(const Tensor& x, int64_t axis) {
+  Shape shape = x.shape();
+  shape.truncate(std::clamp<int64_t>(axis < 0 ? axis + x.rank() : axis, 0, x.rank()));
+  return shape;
+}
+
+Shape extentsFrom(const Tensor& x, int64_t axis) {
+  return Shape(ArrayRef<Expr>(x.shape()).drop_front(extentsBefore(x, axis).size()));
+}
+
+Tensor along(const Tensor& vector, int64_t axis, int64_t rank) {
+  if (axis >= rank) return vector.scope().fail("axis {0} is out of range for rank {1}", axis, rank);
+  Shape shape(rank, 1);
+  shape[axis] = gk::product(vector.shape());
+  return reshape(vector, shape);
+}
+
 Tensor slice(const Tensor& x, ArrayRef<Range> ranges) {
   if (std::ssize(ranges) > x.rank()) {
     return x.scope().fail("cannot slice {0} axes of {1}", ranges.size(), x.str());
@@ -188,6 +236,10 @@ Tensor concat(ArrayRef<Tensor> parts, int64_t axis) {
   shape[axis] = total;
   return first.scope().create<gk::ConcatOp>(shape, first.element(), ValueRange(values),
                                             static_cast<uint64_t>(axis));
+}
+
+Tensor stack(ArrayRef<Tensor> parts, int64_t axis) {
+  return concat(llvm::map_to_vector(parts, [&](const Tensor& x) { return insertAxis(x, axis); }), axis);
 }
 
 Tensor pad(const Tensor& x, int64_t axis, const Expr& head, const Expr& tail, Number filler) {

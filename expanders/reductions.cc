@@ -6,6 +6,7 @@
 
 #include "expanders/arithmetic.h"
 #include "expanders/complex.h"
+#include "expanders/control.h"
 #include "expanders/movement.h"
 
 namespace ingot::expanders {
@@ -16,12 +17,6 @@ using namespace mlir;
 bool requireNumbers(const Tensor& x) {
   if (!gk::isNumber(x.element())) x.scope().fail("needs floats or integers, not {0}", x.str());
   return static_cast<bool>(x);
-}
-
-Shape joined(ArrayRef<Expr> outer, ArrayRef<Expr> inner) {
-  Shape shape(outer);
-  llvm::append_range(shape, inner);
-  return shape;
 }
 
 }  // namespace
@@ -39,6 +34,10 @@ Tensor reduce(Combiner combiner, const Tensor& x, ArrayRef<int64_t> axes) {
   return x.scope().create<gk::ReduceOp>(shape, x.element(), combiner, x.value(),
                                         ArrayRef<int64_t>(sorted));
 }
+
+Tensor anyOf(const Tensor& x) { return reshape(reduceMax(x, {}), {}); }
+
+Tensor allOf(const Tensor& x) { return reshape(reduce(Combiner::Min, x, {}), {}); }
 
 Expr countOver(const Tensor& x, ArrayRef<int64_t> axes) {
   Expr count = 1;
@@ -125,13 +124,32 @@ void expandAttend(gk::AttendOp op) {
   op.erase();
 }
 
-Tensor scatterAdd(const Tensor& x, const Tensor& indices, const Tensor& updates) {
+void expandBytewise(gk::MatMulOp op) {
+  if (!op.getBytewise()) return;
+  OpBuilder builder(op);
+  Scope scope(builder, op.getLoc());
+  auto bytesOf = [&](Value factor, Type byte, int64_t axis) {
+    Tensor words(scope, factor);
+    Tensor bytes = callRoutine(gk::Routine::Reinterpret, words, joined(words.shape(), {4}), byte);
+    return cast(reshape(moveAxis(bytes, 3, axis + 1), resized(words, axis, words.extent(axis) * 4)), words.element()).value();
+  };
+  op->setOperands({bytesOf(op.getLhs(), builder.getIntegerType(8, false), 2), bytesOf(op.getRhs(), builder.getI8Type(), 1)});
+  op.setBytewise(false);
+}
+
+Tensor scatter(std::optional<Combiner> combiner, const Tensor& x, const Tensor& indices, const Tensor& updates) {
+  if (!combiner) {
+    Scope& scope = x.scope();
+    Tensor later = scope.iota({updates.extent(0), 1}, 0) + scope.size(x.extent(0));
+    Tensor sources = scatter(Combiner::Max, scope.iota({x.extent(0), 1}, 0), indices, later);
+    return gather(concat({x, updates}, 0), flatten(sources), 0);
+  }
   requireNumbers(x);
   requireSameElement(x, updates);
   requireInteger(indices, "the indices");
   Tensor start = widen(x);
   Tensor rows = widen(updates);
-  Tensor sum = x.scope().create<gk::ScatterAddOp>(x.shape(), start.element(), start.value(),
+  Tensor sum = x.scope().create<gk::ScatterOp>(x.shape(), start.element(), *combiner, start.value(),
                                                   indices.value(), rows.value());
   return cast(sum, x.element());
 }

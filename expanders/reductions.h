@@ -18,6 +18,9 @@ inline Tensor reduceSum(const Tensor& x, llvm::ArrayRef<int64_t> axes) {
 inline Tensor reduceMax(const Tensor& x, llvm::ArrayRef<int64_t> axes) {
   return reduce(Combiner::Max, x, axes);
 }
+/*! \brief Whether any, or all, of the bools hold. Of rank 0. */
+Tensor anyOf(const Tensor& x);
+Tensor allOf(const Tensor& x);
 /*! \brief How many elements a reduction along `axes` combines into each result. */
 Expr countOver(const Tensor& x, llvm::ArrayRef<int64_t> axes);
 Tensor reduceMean(const Tensor& x, llvm::ArrayRef<int64_t> axes);
@@ -43,7 +46,11 @@ Tensor matmul(const Tensor& a, const Tensor& b);
 /*! \brief Replaces the op by the primitives that it stands for. */
 void expandAttend(gk::AttendOp op);
 
-/*! \brief Adds row i of `updates` [N, C] to row `indices[i]` of `x` [R, C]. */
-Tensor scatterAdd(const Tensor& x, const Tensor& indices, const Tensor& updates);
+/*! \brief Replaces the op, if it is `bytewise`, by the plain product that it stands for. */
+void expandBytewise(gk::MatMulOp op);
+
+/*! \brief Combines row i of `updates` [N, C] into row `indices[i]` of `x` [R, C]. Without a
+ * combiner, the last update replaces the row. */
+Tensor scatter(std::optional<Combiner> combiner, const Tensor& x, const Tensor& indices, const Tensor& updates);
 
 }  // namespace ingot::expanders

@@ -6,6 +6,7 @@
 
 #include <mutex>
 
+#include "dialects/routines.h"
 #include "expanders/arguments.h"
 #include "expanders/families.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -19,6 +20,9 @@ std::vector<Composite> collectComposites() {
   const std::vector<std::pair<StringRef, Family>> families = {
       {"Elementwise", elementwise()},
       {"Signs and rounding", signs()},
+      {"Bits", bits()},
+      {"Elementary functions", elementaryFunctions()},
+      {"Special functions", specialFunctions()},
       {"Activations", activations()},
       {"Sums and means", statistics()},
       {"Softmax and losses", losses()},
@@ -26,8 +30,19 @@ std::vector<Composite> collectComposites() {
       {"Layer normalization", layerNormalization()},
       {"Shapes and layouts", layout()},
       {"Indexing", indexing()},
+      {"Scatters", scatters()},
+      {"Diagonals and triangles", diagonals()},
+      {"Ordering and counting", ordering()},
+      {"Selecting by value", selection()},
       {"Running sums and products", cumulative()},
       {"Matrix products", products()},
+      {"Contractions", contractions()},
+      {"Linear algebra", linearAlgebra()},
+      {"CSR matrices", sparseMatrices()},
+      {"Row-sparse tensors", sparseRows()},
+      {"Block-sparse attention", blockAttention()},
+      {"Resizing", resizing()},
+      {"Random numbers", randomNumbers()},
       {"Convolution and pooling", convolution()},
       {"Complex numbers", complexNumbers()},
       {"Optimizers", optimizers()},
@@ -121,6 +136,10 @@ Results createComposite(StringRef name, const Call& call) {
   Results expansion = expandByName(name, call);
   builder.restoreInsertionPoint(place);
   if (call.scope.failed()) return {};
+
+  // The names that are chosen for its sizes would differ from one expansion to the next.
+  if (llvm::any_of(scratch, [](Operation& op) { return gk::isRoutine(&op, gk::Routine::Measure); }))
+    return expandByName(name, call);
 
   auto values = llvm::map_to_vector(expansion, std::mem_fn(&Tensor::value));
   auto inputs = llvm::map_to_vector(call.inputs, std::mem_fn(&Tensor::value));

@@ -1,6 +1,6 @@
 /*!
  * \file signs.cc
- * \brief Sign, and the divisions that round down: FloorDiv and FloorMod. All follow NumPy.
+ * \brief Signs, rounding, and the divisions that round down. All follow NumPy.
  */
 #include "expanders/families.h"
 
@@ -51,6 +51,9 @@ Family signs() {
        .outputs = {{"y"}},
        .summary = "−1, 0 or 1, and NaN for NaN",
        .formula = expandSign},
+      pointwise("Ceil", "x, rounded up", ceil),
+      pointwise("Trunc", "x, rounded toward zero", [](const Tensor& x) { return where(x < 0, ceil(x), floor(x)); }),
+      pointwise("Rint", "The nearest whole number; halves go to the even one", rint),
       {.name = "FloorDiv",
        .inputs = operands({"a", "b"}, Elements::kReals),
        .outputs = {{"y", "a"}},

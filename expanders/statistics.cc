@@ -30,6 +30,33 @@ Results expandEqualCount(const Call& call) {
   return total(cast(equal(call[0], call[1]), call.scope.builder().getI64Type()));
 }
 
+/*! \brief A reduction over the attribute `axis`, as NumPy's. */
+Composite reduction(llvm::StringRef name, llvm::StringRef summary, std::vector<Option> options,
+                    Tensor (*formula)(const Call&, const Axes&)) {
+  options.insert(options.begin(), {Option::integers("axis").byDefault(Axes()), Option::flag("keep_dims").byDefault(false)});
+  return {.name = name,
+          .inputs = {{"x"}},
+          .outputs = {{"y", "x"}},
+          .options = std::move(options),
+          .summary = summary,
+          .formula = [formula](const Call& call) -> Results {
+            Axes axes = call.options.axes("axis", call[0]);
+            Tensor y = formula(call, axes);
+            return call.options.flag("keep_dims") ? y : dropAxes(y, axes);
+          }};
+}
+
+template <Combiner How>
+Tensor skipNan(const Call& call, const Axes& axes) {
+  return reduce(How, where(isNan(call[0]), How == Combiner::Sum ? 0 : 1, call[0]), axes);
+}
+
+Tensor norm(const Call& call, const Axes& axes) {
+  int64_t order = call.options.integer("ord");
+  call.scope.require(order == 1 || order == 2, "attribute 'ord' must be 1 or 2, not {0}", order);
+  return order == 1 ? reduceSum(abs(call[0]), axes) : sqrt(reduceSum(square(call[0]), axes));
+}
+
 }  // namespace
 
 Family statistics() {
@@ -43,6 +70,9 @@ Family statistics() {
        .formats = Formats::kDefault,
        .summary = "The mean over axis; [] means all axes",
        .formula = expandReduceMean},
+      reduction("NanSum", "The sum of all but NaN over axis; [] means all axes", {}, skipNan<Combiner::Sum>),
+      reduction("NanProd", "The product of all but NaN over axis; [] means all axes", {}, skipNan<Combiner::Prod>),
+      reduction("Norm", "Σ |x| or √(Σ x²) over axis; [] means all axes", {Option::integer("ord").byDefault(2)}, norm),
       {.name = "SquareSumV1",
        .inputs = {{"x"}},
        .outputs = {{"y", "x"}},

@@ -154,6 +154,13 @@ bool requireSameElement(const Tensor& a, const Tensor& b) {
   return static_cast<bool>(a);
 }
 
+Number highestOf(Type element) {
+  if (gk::isFloat(element)) return std::numeric_limits<double>::infinity();
+  if (gk::isBool(element)) return 1;
+  if (element.isUnsignedInteger()) return llvm::maxUIntN(8 * gk::bytesOf(element));
+  return llvm::maxIntN(8 * gk::bytesOf(element));
+}
+
 Number lowestOf(Type element) {
   if (gk::isFloat(element)) return -std::numeric_limits<double>::infinity();
   if (gk::isBool(element) || element.isUnsignedInteger()) return 0;

@@ -91,6 +91,7 @@ class Scope {
   Tensor fill(Number number, mlir::Type element, llvm::ArrayRef<Expr> shape = {});
   /*! \brief The value of a size expression, of rank 0. */
   Tensor size(const Expr& size, mlir::Type element);
+  Tensor size(const Expr& size) { return this->size(size, builder_.getI64Type()); }
   /*! \brief The int64 positions along one axis of a shape. */
   Tensor iota(llvm::ArrayRef<Expr> shape, int64_t axis);
 
@@ -114,6 +115,7 @@ bool requireFloat(const Tensor& x, llvm::StringRef role);
 bool requireInteger(const Tensor& x, llvm::StringRef role);
 bool requireSameElement(const Tensor& a, const Tensor& b);
 
+Number highestOf(mlir::Type element);
 /*! \brief The lowest value of a real type, which for floats is an infinity. */
 Number lowestOf(mlir::Type element);
 

@@ -3,7 +3,9 @@ find_package(ZLIB REQUIRED)
 ingot_library(ingot_runtime
   SOURCES artifact.cc buffer.cc caches.cc code_image.cc cpu_features.cc file.cc frame.cc launch.cc model.cc
           overlap.cc processors.cc sizes.cc staging.cc strided_copy.cc task_table.cc tensor.cc
-          thread_pool.cc validate.cc wait_word.cc
+          steering.cc thread_pool.cc validate.cc wait_word.cc
+          routines/linear_algebra.cc routines/ordering.cc routines/routines.cc
+          routines/sparse_product.cc routines/suppression.cc routines/vectors.cc
           gpu/block_simulator.cc gpu/fiber.cc gpu/host_routines.cc gpu/library_call.cc
           gpu/program.cc gpu/simulator.cc gpu/stream_state.cc cuda/absent.cc
   USES Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})

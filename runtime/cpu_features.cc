@@ -85,6 +85,8 @@ auto detectFeatures() {
       {"avx512vl", has(structured.ebx, bit_AVX512VL, kZmm)},
       {"avx512vbmi", has(structured.ecx, bit_AVX512VBMI, kZmm)},
       {"avx512vbmi2", has(structured.ecx, bit_AVX512VBMI2, kZmm)},
+      {"avx512vnni", has(structured.ecx, bit_AVX512VNNI, kZmm)},
+      {"avxvnni", has(secondSubleaf, bit_AVXVNNI, kYmm)},
       {"avx512fp16", has(structured.edx, bit_AVX512FP16, kZmm)},
       {"avx512bf16", has(secondSubleaf, bit_AVX512BF16, kZmm)},
   });

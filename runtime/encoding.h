@@ -33,7 +33,7 @@ auto fieldsOf(Record& r) {
   if constexpr (std::same_as<Type, SizeOp>) {
     return std::tie(r.kind, r.a, r.b);
   } else if constexpr (std::same_as<Type, Requirement>) {
-    return std::tie(r.kind, r.left, r.right, r.message);
+    return std::tie(r.kind, r.left, r.right, r.message, r.measured);
   } else if constexpr (std::same_as<Type, TensorSpec>) {
     return std::tie(r.name, r.dtype, r.shape, r.updates, r.indexLimit);
   } else if constexpr (std::same_as<Type, WorkspaceSlot>) {
@@ -49,12 +49,14 @@ auto fieldsOf(Record& r) {
   } else if constexpr (std::same_as<Type, Launch>) {
     return std::tie(r.name, r.skeleton, r.ops, r.buffers, r.members, r.bytesRead, r.bytesWritten,
                     r.operations, r.predictedMicros, r.grids, r.routine, r.factorType,
-                    r.resultType);
+                    r.resultType, r.call);
+  } else if constexpr (std::same_as<Type, RoutineCall>) {
+    return std::tie(r.tensors, r.setting, r.complaint);
   } else if constexpr (std::same_as<Type, Grid>) {
     return std::tie(r.function, r.entry, r.members, r.sharedBytes);
   } else {
     static_assert(std::same_as<Type, Plan>);  // Its code and weights have sections of their own.
-    return std::tie(r.name, r.device, r.capability, r.tf32, r.cpu, r.features, r.symbols,
+    return std::tie(r.name, r.device, r.capability, r.tf32, r.cpu, r.features, r.symbols, r.measured,
                     r.sizeProgram, r.requirements, r.inputs, r.outputs, r.workspace, r.weights,
                     r.launches, r.shareMicros);
   }

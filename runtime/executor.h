@@ -34,4 +34,11 @@ class Executor {
   virtual void parallelFor(int64_t tasks, TaskBody body) = 0;
 };
 
+/*! \brief Runs every task on the calling thread. */
+struct InlineExecutor : Executor {
+  void parallelFor(int64_t tasks, TaskBody body) override {
+    if (tasks > 0) body(0, tasks);
+  }
+};
+
 }  // namespace ingot::runtime

@@ -44,18 +44,52 @@ Status Frame::bindSizes(std::span<const TensorView> inputs, int64_t spareRows) {
 
   isBound_ = false;
   spareRows_ = spareRows;
+  measured_.clear();
   if (Status bound = bindSymbols(plan_, inputs, symbols_); !bound.ok()) return bound;
   if (Status status = evaluateSizes(plan_, symbols_, sizes_, spareRows); !status.ok())
     return status;
-  if (Status status = checkOutputShapes(); !status.ok()) return status;
+  if (Status status = plan_.measured.empty() ? checkOutputShapes() : Status(); !status.ok())
+    return status;
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (Status status = checkTensor("input", plan_.inputs[i], inputs[i], sizes_); !status.ok()) {
       return failure(status, formatOrigins(plan_, plan_.inputs[i].shape, symbols_));
     }
   }
+  fillTasks();
+  isBound_ = true;
+  return {};
+}
+
+void Frame::fillTasks() {
   tasks_.resize(plan_.device == DeviceKind::kCpu ? plan_.launches.size() : 0);
   for (size_t i = 0; i < tasks_.size(); ++i) tasks_[i].fill(plan_, plan_.launches[i], sizes_);
-  isBound_ = true;
+}
+
+Status Frame::bindMeasured(size_t first, std::span<const int64_t> values) {
+  isBound_ = false;
+  measured_.resize(first);
+  measured_.insert(measured_.end(), values.begin(), values.end());
+  Status status = evaluateSizes(plan_, symbols_, sizes_, spareRows_, measured_);
+  if (status.ok()) fillTasks();
+  return status;
+}
+
+// No slot that grows holds anything: those of sizes that are measured later are not shared.
+Status Frame::rebindWorkspace() {
+  if (Status grown = growWorkspace(); !grown.ok()) return grown;
+  for (size_t i = 0; i < tables_.size(); ++i) {
+    for (size_t k = 0; BufferRef buffer : plan_.launches[i].buffers) {
+      if (buffer.space == BufferRef::Space::kWorkspace) tables_[i][k] = nonNull(addressOf(buffer, {}, {}));
+      ++k;
+    }
+  }
+  return {};
+}
+
+Status Frame::checkInputs(std::span<const TensorView> inputs) const {
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (Status status = checkData("input", plan_.inputs[i], inputs[i]); !status.ok()) return status;
+  }
   return {};
 }
 
@@ -113,6 +147,7 @@ void* Frame::addressOf(BufferRef buffer, std::span<const TensorView> inputs,
   if (buffer.space == BufferRef::Space::kInput) return inputs[buffer.index].data;
   if (buffer.space == BufferRef::Space::kWeight)
     return const_cast<uint8_t*>(plan_.weightData.bytes.data()) + plan_.weights[buffer.index].offset;
+  if (outputs.empty()) return nullptr;
   int32_t updates = plan_.outputs[buffer.index].updates;
   return updates >= 0 ? inputs[updates].data : outputs[buffer.index].data;
 }
@@ -122,9 +157,7 @@ Status Frame::checkBuffers(std::span<const TensorView> inputs,
   if (outputs.size() != plan_.outputs.size()) {
     return failure("got ", outputs.size(), " outputs, expected ", plan_.outputs.size());
   }
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    if (Status status = checkData("input", plan_.inputs[i], inputs[i]); !status.ok()) return status;
-  }
+  if (Status status = checkInputs(inputs); !status.ok()) return status;
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (Status status = checkOutput(plan_.outputs[i], outputs[i], inputs); !status.ok()) {
       return status;

@@ -31,11 +31,20 @@ class Frame {
   /*! \brief Checks the inputs, and evaluates the sizes unless they are those of the last call. */
   Status bindSizes(std::span<const TensorView> inputs, int64_t spareRows = 0);
 
+  /*! \brief Takes the values of `Plan::measured` from `first` on, and evaluates the sizes again. */
+  Status bindMeasured(size_t first, std::span<const int64_t> values);
+  /*! \brief After `bindMeasured`, for tensors on the host. */
+  Status rebindWorkspace();
+
+  /*! \brief After `bindSizes`: checks that the inputs have memory. */
+  Status checkInputs(std::span<const TensorView> inputs) const;
+  /*! \brief Once every size is known: checks that the outputs can exist. */
+  Status checkOutputShapes();
   /*! \brief After `bindSizes`: checks the outputs, and that every tensor has memory of its own. */
   Status checkBuffers(std::span<const TensorView> inputs, std::span<const TensorView> outputs);
 
   /*! \brief After `checkBuffers`, for tensors on the host: grows the workspace and fills the
-   * tables. */
+   * tables. The launches that measure need no outputs. */
   Status bindBuffers(std::span<const TensorView> inputs, std::span<const TensorView> outputs);
 
   Staging& staging() { return staging_; }
@@ -43,12 +52,13 @@ class Frame {
   int64_t bytesOf(const WorkspaceSlot& slot) const;
   const Plan& plan() const { return plan_; }
   std::span<const int64_t> symbols() const { return symbols_; }
+  std::span<const int64_t> measured() const { return measured_; }
   std::span<const int64_t> sizes() const { return sizes_; }
   std::span<void* const> buffers(size_t launch) const { return tables_[launch]; }
   const TaskTable& tasks(size_t launch) const { return tasks_[launch]; }
 
  private:
-  Status checkOutputShapes();
+  void fillTasks();
   Status checkOutput(const TensorSpec& spec, const TensorView& given,
                      std::span<const TensorView> inputs) const;
   Status growWorkspace();
@@ -63,6 +73,7 @@ class Frame {
   int64_t spareRows_ = 0;
   bool isBound_ = false;  //!< Whether the inputs that `sizes_` are for passed every check.
   std::vector<int64_t> symbols_;
+  std::vector<int64_t> measured_;
   std::vector<int64_t> sizes_;
   Shape shape_;  //!< Storage for `checkOutputShapes`.
   std::vector<TaskTable> tasks_;

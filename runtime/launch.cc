@@ -5,11 +5,13 @@
 #include "runtime/launch.h"
 
 #include <atomic>
+#include <cstring>
 #include <string>
 
 #include "runtime/abi.h"
 #include "runtime/buffer.h"
 #include "runtime/float_mode.h"
+#include "runtime/routines/routines.h"
 
 namespace ingot::runtime {
 namespace {
@@ -19,6 +21,22 @@ void* threadScratch(int64_t bytes) {
   thread_local Buffer scratch;
   return scratch.reserve(bytes).ok() ? scratch.data() : nullptr;
 }
+
+class HostMemory : public CallMemory {
+ public:
+  explicit HostMemory(Frame& frame) : frame_(frame) {}
+
+  void* addressOf(size_t launch, size_t buffer) override { return frame_.buffers(launch)[buffer]; }
+  Status copy(void* to, const void* from, int64_t bytes) override {
+    std::memcpy(to, from, bytes);
+    return {};
+  }
+  Status fetch(void* to, const void* from, int64_t bytes) override { return copy(to, from, bytes); }
+  Status grow() override { return frame_.rebindWorkspace(); }
+
+ private:
+  Frame& frame_;
+};
 
 }  // namespace
 
@@ -35,8 +53,10 @@ Status statusOf(const Launch& launch, int32_t error) {
   return failure(describe(launch), ": unknown error ", error);
 }
 
-Status launchKernel(const Frame& frame, size_t index, const uint8_t* code, Executor& executor) {
+static Status launchKernel(const Frame& frame, size_t index, const uint8_t* code, Executor& executor) {
   const Launch& launch = frame.plan().launches[index];
+  if (launch.routine >= Routine::kSort)
+    return runRoutine(launch, frame.sizes(), frame.buffers(index), executor);
   if (launch.routine == Routine::kAppend)
     appendRows(launch, frame.sizes(), frame.buffers(index), executor);
   const TaskTable& table = frame.tasks(index);
@@ -67,6 +87,20 @@ Status launchKernel(const Frame& frame, size_t index, const uint8_t* code, Execu
                      " bytes of scratch");
     }
     if (error != abi::kNoError) return statusOf(launch, error);
+  }
+  return {};
+}
+
+Status runLaunches(Frame& frame, Stretch launches, const uint8_t* code, Executor& executor) {
+  for (size_t index = launches.first; index < launches.last;) {
+    if (frame.plan().launches[index].routine < Routine::kReinterpret) {
+      if (Status ran = launchKernel(frame, index++, code, executor); !ran.ok()) return ran;
+      continue;
+    }
+    HostMemory memory(frame);
+    Result<size_t> next = steer(frame, index, launches.alone, memory);
+    if (!next.ok()) return next.status();
+    index = *next;
   }
   return {};
 }

@@ -8,13 +8,13 @@
 #include <cstdint>
 
 #include "runtime/executor.h"
-#include "runtime/frame.h"
+#include "runtime/steering.h"
 #include "runtime/status.h"
 
 namespace ingot::runtime {
 
 /*! \brief Runs the phases of launch `index` in order, on the sizes and buffers of a bound frame. */
-Status launchKernel(const Frame& frame, size_t index, const uint8_t* code, Executor& executor);
+Status runLaunches(Frame& frame, Stretch launches, const uint8_t* code, Executor& executor);
 
 /*! \brief The launch as messages name it, with its source ops. */
 std::string describe(const Launch& launch);

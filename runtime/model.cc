@@ -29,6 +29,11 @@ Result<bool> checkCall(Frame& frame, std::span<const TensorView> inputs,
   return spareRows.has_value();
 }
 
+/*! \brief Keeps other threads off a GPU's workspace between the two parts of a call. */
+std::unique_lock<std::recursive_mutex> takeTurn(gpu::Program* program) {
+  return program ? std::unique_lock(program->hostCalls) : std::unique_lock<std::recursive_mutex>();
+}
+
 }  // namespace
 
 PreparedCall::PreparedCall(FrameCache& cache, const uint8_t* code, gpu::Program* program)
@@ -38,18 +43,41 @@ void PreparedCall::Recycle::operator()(Frame* frame) const {
   cache->put(std::unique_ptr<Frame>(frame));
 }
 
+Status PreparedCall::run(size_t first, size_t last, Executor& executor) {
+  if (program_) return program_->runFromHost(*frame_, {first, last});
+  return runLaunches(*frame_, {first, last}, code_, executor);
+}
+
 Status PreparedCall::run(Executor& executor) {
-  if (program_) return program_->runFromHost(*frame_, std::nullopt);
-  for (size_t launch = 0; launch < frame_->plan().launches.size(); ++launch) {
-    if (Status status = runLaunch(launch, executor); !status.ok()) return status;
-  }
-  return {};
+  const Plan& plan = frame_->plan();
+  size_t measuring = plan.measuringLaunches();
+  if (measuring == 0) return run(0, plan.launches.size(), executor);
+  std::unique_lock turn = takeTurn(program_);
+  std::vector<int64_t> before(measured().begin(), measured().end());
+  if (Status ran = run(0, measuring, executor); !ran.ok()) return ran;
+  if (!std::ranges::equal(before, measured())) return failure("the sizes in the inputs have changed");
+  return run(measuring, plan.launches.size(), executor);
 }
 
 Status PreparedCall::runLaunch(size_t launch, Executor& executor) {
-  if (program_) return program_->runFromHost(*frame_, launch);
-  return launchKernel(*frame_, launch, code_, executor);
+  if (program_) return program_->runFromHost(*frame_, Stretch::only(launch));
+  return runLaunches(*frame_, Stretch::only(launch), code_, executor);
 }
+
+Status PreparedCall::measure(std::span<const TensorView> inputs, Executor& executor) {
+  if (Status bound = frame_->bindSizes(inputs); !bound.ok()) return bound;
+  size_t measuring = frame_->plan().measuringLaunches();
+  if (measuring == 0) return {};
+  if (Status present = frame_->checkInputs(inputs); !present.ok()) return present;
+  Result<Staging::Views> dense = frame_->staging().enter(inputs, {}, executor);
+  if (!dense.ok()) return dense.status();
+  if (Status bound = frame_->bindBuffers(*dense, {}); !bound.ok()) return bound;
+  std::unique_lock turn = takeTurn(program_);
+  if (Status ran = run(0, measuring, executor); !ran.ok()) return ran;
+  return frame_->checkOutputShapes();
+}
+
+std::span<const int64_t> PreparedCall::measured() const { return frame_->measured(); }
 
 int64_t PreparedCall::size(SizeId id) const { return frame_->sizes()[id]; }
 
@@ -61,7 +89,7 @@ std::span<void* const> PreparedCall::buffers(size_t launch) const {
 
 struct Model::State {
   State(Plan validPlan, const Allocator& allocator)
-      : plan(std::move(validPlan)), frames(plan, allocator) {}
+      : plan(std::move(validPlan)), frames(plan, allocator), measuresOutputs(runtime::measuresOutputs(plan)) {}
 
   Status load() {
     size_t present = plan.weightData.bytes.size();
@@ -85,6 +113,7 @@ struct Model::State {
   CodeImage code;
   std::unique_ptr<gpu::Program> program;
   FrameCache frames;
+  bool measuresOutputs;
 };
 
 Model::Model(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -113,7 +142,10 @@ gpu::Program* Model::program() const { return state_->program.get(); }
 
 Result<std::vector<Shape>> Model::outputShapes(std::span<const TensorView> inputs) const {
   PreparedCall call(state_->frames, state_->code.data(), program());
-  if (Status bound = call.frame_->bindSizes(inputs); !bound.ok()) return bound;
+  InlineExecutor executor;
+  Status bound = state_->measuresOutputs ? call.measure(inputs, executor) : call.frame_->bindSizes(inputs);
+  if (bound.ok() && !plan().measured.empty()) bound = call.frame_->checkOutputShapes();
+  if (!bound.ok()) return bound;
   std::vector<Shape> shapes;
   for (const TensorSpec& spec : plan().outputs)
     shapes.push_back(shapeOf(spec, call.frame_->sizes()));
@@ -121,8 +153,12 @@ Result<std::vector<Shape>> Model::outputShapes(std::span<const TensorView> input
 }
 
 Status Model::outputShapes(std::span<const TensorView> inputs, int64_t* const* shapes) const {
+  if (state_->measuresOutputs)
+    return failure("the shapes of the outputs depend on the inputs' elements, so only a call on the host's memory can allocate them");
   PreparedCall call(state_->frames, state_->code.data(), program());
   if (Status bound = call.frame_->bindSizes(inputs); !bound.ok()) return bound;
+  if (Status fits = plan().measured.empty() ? Status() : call.frame_->checkOutputShapes(); !fits.ok())
+    return fits;
   for (const TensorSpec& spec : plan().outputs)
     std::ranges::transform(spec.shape, *shapes++, [&](SizeId id) { return call.size(id); });
   return {};
@@ -130,6 +166,7 @@ Status Model::outputShapes(std::span<const TensorView> inputs, int64_t* const* s
 
 Status Model::check(std::span<const TensorView> inputs, std::span<const TensorView> outputs) const {
   PreparedCall call(state_->frames, state_->code.data(), program());
+  if (state_->measuresOutputs) return call.frame_->bindSizes(inputs);
   return checkCall(*call.frame_, inputs, outputs).status();
 }
 
@@ -154,7 +191,8 @@ Result<Outputs> Model::allocateOutputs(std::span<const TensorView> inputs) const
 Result<PreparedCall> Model::prepare(std::span<const TensorView> inputs,
                                     std::span<const TensorView> outputs) const {
   PreparedCall call(state_->frames, state_->code.data(), program());
-  if (Status bound = call.frame_->bindSizes(inputs); !bound.ok()) return bound;
+  InlineExecutor executor;
+  if (Status bound = call.measure(inputs, executor); !bound.ok()) return bound;
   if (Status fits = call.frame_->checkBuffers(inputs, outputs); !fits.ok()) return fits;
   if (Status bound = call.frame_->bindBuffers(inputs, outputs); !bound.ok()) return bound;
   return call;
@@ -164,6 +202,13 @@ Status Model::run(std::span<const TensorView> inputs, std::span<const TensorView
                   Executor& executor) const {
   PreparedCall call(state_->frames, state_->code.data(), program());
   Frame& frame = *call.frame_;
+  if (!plan().measured.empty()) {
+    std::unique_lock turn = takeTurn(program());
+    if (Status ran = call.measure(inputs, executor); !ran.ok()) return ran;
+    if (Status fits = frame.checkBuffers(inputs, outputs); !fits.ok())
+      return failure(fits, Cause::kBadData);
+    return finish(call, inputs, outputs, executor);
+  }
   Result<bool> growsInPlace = checkCall(frame, inputs, outputs);
   if (!growsInPlace.ok()) return growsInPlace.status();
   if (*growsInPlace) {
@@ -171,9 +216,28 @@ Status Model::run(std::span<const TensorView> inputs, std::span<const TensorView
     outputs = views.subspan(inputs.size());
     inputs = views.first(inputs.size());
   }
+  return finish(call, inputs, outputs, executor);
+}
+
+Status Model::run(std::span<const TensorView> inputs, const Provider& provide, Executor& executor) const {
+  PreparedCall call(state_->frames, state_->code.data(), program());
+  std::unique_lock turn = takeTurn(program());
+  if (Status ran = call.measure(inputs, executor); !ran.ok()) return ran;
+  std::vector<Shape> shapes;
+  std::vector<TensorView> outputs;
+  for (const TensorSpec& spec : plan().outputs)
+    outputs.emplace_back(spec.dtype, shapes.emplace_back(shapeOf(spec, call.frame_->sizes())));
+  if (Status provided = provide(outputs); !provided.ok()) return provided;
+  if (Status fits = call.frame_->checkBuffers(inputs, outputs); !fits.ok()) return fits;
+  return finish(call, inputs, outputs, executor);
+}
+
+Status Model::finish(PreparedCall& call, std::span<const TensorView> inputs,
+                     std::span<const TensorView> outputs, Executor& executor) const {
+  Frame& frame = *call.frame_;
   auto runOn = [&](std::span<const TensorView> in, std::span<const TensorView> out) {
     if (Status bound = frame.bindBuffers(in, out); !bound.ok()) return bound;
-    return call.run(executor);
+    return call.run(plan().measuringLaunches(), plan().launches.size(), executor);
   };
   if (!frame.staging().isNeeded(inputs, outputs)) return runOn(inputs, outputs);
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -43,6 +44,8 @@ class PreparedCall {
 
   int64_t size(SizeId id) const;
   std::span<const int64_t> symbols() const;
+  /*! \brief The values of `Plan::measured`, but for any at the end that a loop has skipped. */
+  std::span<const int64_t> measured() const;
 
   /*! \brief The addresses of a launch's `Launch::buffers`. */
   std::span<void* const> buffers(size_t launch) const;
@@ -56,6 +59,10 @@ class PreparedCall {
   };
 
   PreparedCall(FrameCache& cache, const uint8_t* code, gpu::Program* program);
+
+  Status run(size_t first, size_t last, Executor& executor);
+  /*! \brief Binds the sizes, and runs the launches that measure the rest of them. */
+  Status measure(std::span<const TensorView> inputs, Executor& executor);
 
   std::unique_ptr<Frame, Recycle> frame_;
   const uint8_t* code_;
@@ -83,7 +90,9 @@ class Model {
   /*! \brief Null for a CPU. */
   gpu::Program* program() const;
 
+  /*! \brief Where they depend on the inputs' elements, this runs what it takes to find them. */
   Result<std::vector<Shape>> outputShapes(std::span<const TensorView> inputs) const;
+  /*! \brief This reads no element, and so fails there. */
   Status outputShapes(std::span<const TensorView> inputs, int64_t* const* shapes) const;
   Result<Outputs> allocateOutputs(std::span<const TensorView> inputs) const;
 
@@ -97,9 +106,16 @@ class Model {
   Status run(std::span<const TensorView> inputs, std::span<const TensorView> outputs,
              Executor& executor) const;
 
+  /*! \brief Gives each output memory, once its type and shape are known. */
+  using Provider = std::function<Status(std::span<TensorView> outputs)>;
+  Status run(std::span<const TensorView> inputs, const Provider& provide, Executor& executor) const;
+
  private:
   struct State;
   explicit Model(std::unique_ptr<State> state);
+
+  Status finish(PreparedCall& call, std::span<const TensorView> inputs,
+                std::span<const TensorView> outputs, Executor& executor) const;
 
   std::unique_ptr<State> state_;
 };

@@ -20,9 +20,9 @@ using SizeId = uint32_t;
 /*! \brief One instruction of the straight-line program that computes sizes for a call. */
 struct SizeOp {
   /*! \brief `kSpare` is the number of unused rows in caches that grow in place, or else 0. */
-  enum class Kind : uint8_t { kConstant, kSymbol, kAdd, kMul, kFloorDiv, kMod, kMin, kMax, kSpare };
+  enum class Kind : uint8_t { kConstant, kSymbol, kAdd, kMul, kFloorDiv, kMod, kMin, kMax, kSpare, kMeasured };
   Kind kind = Kind::kConstant;
-  int64_t a = 0;  //!< The constant, a position in `Plan::symbols`, or an earlier SizeId.
+  int64_t a = 0;  //!< The constant, a position in `symbols` or `measured`, or an earlier SizeId.
   int64_t b = 0;  //!< An earlier SizeId. Division and remainder by zero give zero.
 };
 
@@ -33,6 +33,7 @@ struct Requirement {
   SizeId left = 0;
   SizeId right = 0;
   std::string message;  //!< Names the op and what it needs; the runtime adds the sizes given.
+  uint32_t measured = 0;  //!< It is checked when so many of `Plan::measured` have just become known.
 };
 
 /*! \brief An input or an output. Some input has each symbol, or a multiple of it, as an extent. */
@@ -94,7 +95,22 @@ struct Grid {
 };
 
 /*! \brief What a vendor library or the runtime computes in place of a launch's only member. */
-enum class Routine : uint8_t { kNone, kMatMul, kConvolution, kAppend };
+enum class Routine : uint8_t {
+  kNone, kMatMul, kConvolution, kAppend,
+  // From here on, as `gk.routine` in dialects/ops.td describes them.
+  kSort, kOrder, kSparseProduct, kSuppress, kCholesky, kSubstitute, kInvert, kPivots,
+  kOrthogonalize, kEigen,
+  // These only copy, or steer the call.
+  kReinterpret, kCollect, kMeasure, kCheck, kCarry, kWhile, kRepeat,
+};
+
+/*! \brief The arguments of a routine from `kSort` on. */
+struct RoutineCall {
+  std::vector<TensorSpec> tensors;  //!< One for each buffer.
+  /*! \brief 1 for a descending order; the first of `Plan::measured`; or the launch to go on at. */
+  int64_t setting = 0;
+  std::string complaint;
+};
 
 /*! \brief Independent kernels, most often one. Phase i of all of them is one parallel loop. */
 struct Launch {
@@ -111,6 +127,7 @@ struct Launch {
   Routine routine = Routine::kNone;  //!< gpu/library_call.h and caches.h list its sizes.
   DType factorType = DType::kFloat32;
   DType resultType = DType::kFloat32;
+  RoutineCall call;
 
   std::span<const BufferRef> buffersOf(size_t member) const {
     size_t end = member + 1 < members.size() ? members[member + 1].firstBuffer : buffers.size();
@@ -133,6 +150,7 @@ struct Plan {
   std::string cpu;                    //!< LLVM's name of the processor compiled for.
   std::vector<std::string> features;  //!< LLVM's names of the features that the code may use.
   std::vector<std::string> symbols;
+  std::vector<std::string> measured;  //!< The sizes that launches find, in that order.
   std::vector<SizeOp> sizeProgram;
   std::vector<Requirement> requirements;
   std::vector<TensorSpec> inputs;
@@ -143,6 +161,13 @@ struct Plan {
   double shareMicros = 0;     //!< A phase predicted to take less stays on the calling thread.
   std::vector<uint8_t> code;  //!< PTX for CUDA, and otherwise position-independent machine code.
   SharedBytes weightData;
+
+  /*! \brief The launches that run before every size is known. They write no output. */
+  size_t measuringLaunches() const {
+    size_t count = measured.empty() ? 0 : launches.size();
+    while (count > 0 && launches[count - 1].routine < Routine::kMeasure) --count;
+    return count;
+  }
 };
 
 }  // namespace ingot::runtime

@@ -103,7 +103,8 @@ int64_t floorRemainder(int64_t a, int64_t b) {
 
 /*! \brief The value of one instruction, or nothing on overflow. */
 std::optional<int64_t> evaluate(const SizeOp& op, std::span<const int64_t> symbols,
-                                std::span<const int64_t> sizes, int64_t spareRows) {
+                                std::span<const int64_t> sizes, int64_t spareRows,
+std::span<const int64_t> measured) {
   switch (op.kind) {
     case SizeOp::Kind::kConstant:
       return op.a;
@@ -111,6 +112,8 @@ std::optional<int64_t> evaluate(const SizeOp& op, std::span<const int64_t> symbo
       return symbols[op.a];
     case SizeOp::Kind::kSpare:
       return spareRows;
+    case SizeOp::Kind::kMeasured:
+      return op.a < std::ssize(measured) ? measured[op.a] : 0;
     case SizeOp::Kind::kAdd:
       return add(sizes[op.a], sizes[op.b]);
     case SizeOp::Kind::kMul:
@@ -163,19 +166,20 @@ Result<std::vector<int64_t>> evaluateSizes(const Plan& plan, std::span<const int
 }
 
 Status evaluateSizes(const Plan& plan, std::span<const int64_t> symbols,
-                     std::vector<int64_t>& sizes, int64_t spareRows) {
+                     std::vector<int64_t>& sizes, int64_t spareRows, std::span<const int64_t> measured) {
   if (symbols.size() != plan.symbols.size()) {
     return failure("got ", symbols.size(), " named sizes, expected ", plan.symbols.size());
   }
   sizes.clear();
   sizes.reserve(plan.sizeProgram.size());
   for (const SizeOp& op : plan.sizeProgram) {
-    std::optional<int64_t> value = evaluate(op, symbols, sizes, spareRows);
+    std::optional<int64_t> value = evaluate(op, symbols, sizes, spareRows, measured);
     auto id = static_cast<SizeId>(sizes.size());
     if (!value) return failure("a size overflows 64 bits", formatOrigins(plan, {&id, 1}, symbols));
     sizes.push_back(*value);
   }
   for (const Requirement& requirement : plan.requirements) {
+    if (requirement.measured != measured.size()) continue;
     int64_t left = sizes[requirement.left];
     int64_t right = sizes[requirement.right];
     bool equality = requirement.kind == Requirement::Kind::kEqual;
@@ -187,6 +191,19 @@ Status evaluateSizes(const Plan& plan, std::span<const int64_t> symbols,
   return {};
 }
 
+bool measuresOutputs(const Plan& plan) {
+  if (plan.measured.empty()) return false;
+  std::vector<bool> isMeasured;
+  for (const SizeOp& op : plan.sizeProgram) {
+    bool isBinary = op.kind >= SizeOp::Kind::kAdd && op.kind <= SizeOp::Kind::kMax;
+    isMeasured.push_back(isBinary ? isMeasured[op.a] || isMeasured[op.b]
+                                  : op.kind == SizeOp::Kind::kMeasured);
+  }
+  return std::ranges::any_of(plan.outputs, [&](const TensorSpec& output) {
+    return std::ranges::any_of(output.shape, [&](SizeId id) -> bool { return isMeasured[id]; });
+  });
+}
+
 std::string formatOrigins(const Plan& plan, std::span<const SizeId> ids,
                           std::span<const int64_t> symbols) {
   std::vector<bool> isUsed(plan.sizeProgram.size());
@@ -194,7 +211,7 @@ std::string formatOrigins(const Plan& plan, std::span<const SizeId> ids,
   for (SizeId id : ids) isUsed[id] = true;
   for (size_t id = isUsed.size(); id-- > 0;) {
     const SizeOp& op = plan.sizeProgram[id];
-    if (!isUsed[id] || op.kind == SizeOp::Kind::kConstant || op.kind == SizeOp::Kind::kSpare)
+    if (!isUsed[id] || op.kind == SizeOp::Kind::kConstant || op.kind >= SizeOp::Kind::kSpare)
       continue;
     if (op.kind == SizeOp::Kind::kSymbol) {
       isNamed[op.a] = true;

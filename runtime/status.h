@@ -14,7 +14,7 @@
 namespace ingot::runtime {
 
 /*! \brief The failures that a caller cannot tell from the step that met them. */
-enum class Cause : uint8_t { kOther, kFile, kOutOfMemory, kIndexOutOfRange };
+enum class Cause : uint8_t { kOther, kFile, kOutOfMemory, kIndexOutOfRange, kBadData };
 
 /*! \brief Success, or a message that says what went wrong. */
 class [[nodiscard]] Status {

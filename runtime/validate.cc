@@ -29,9 +29,10 @@ bool areSizes(const Plan& plan, const std::vector<SizeId>& ids) {
 Status checkSizes(const Plan& plan) {
   for (size_t id = 0; id < plan.sizeProgram.size(); ++id) {
     const SizeOp& op = plan.sizeProgram[id];
-    if (op.kind > SizeOp::Kind::kSpare) return failure("size ", id, " has an unknown operation");
-    if (op.kind == SizeOp::Kind::kSymbol) {
-      if (!isIndex(op.a, plan.symbols.size())) return failure("size ", id, " names no symbol");
+    if (op.kind > SizeOp::Kind::kMeasured) return failure("size ", id, " has an unknown operation");
+    if (op.kind == SizeOp::Kind::kSymbol || op.kind == SizeOp::Kind::kMeasured) {
+      if (!isIndex(op.a, (op.kind == SizeOp::Kind::kSymbol ? plan.symbols : plan.measured).size()))
+        return failure("size ", id, " names no symbol");
     } else if (op.kind != SizeOp::Kind::kConstant && op.kind != SizeOp::Kind::kSpare &&
                !(isIndex(op.a, id) && isIndex(op.b, id))) {
       return failure("size ", id, " uses a size that does not come before it");
@@ -156,6 +157,15 @@ bool isValidCall(const Launch& launch) {
          isFloat(launch.factorType) && isFloat(launch.resultType);
 }
 
+bool isValidRoutine(const Plan& plan, const Launch& launch) {
+  const RoutineCall& call = launch.call;
+  auto isValid = [&](const TensorSpec& spec) { return checkSpec(plan, "", spec).ok(); };
+  size_t settings = launch.routine == Routine::kMeasure ? plan.measured.size() : plan.launches.size() + 1;
+  return launch.routine <= Routine::kRepeat && launch.grids.empty() && call.tensors.size() >= 2 &&
+         call.tensors.size() == launch.buffers.size() && std::ranges::all_of(call.tensors, isValid) &&
+         isIndex(call.setting, settings);
+}
+
 Status checkDevice(const Plan& plan) {
   if (plan.device > DeviceKind::kCudaSim) return failure("it is for an unknown device");
   for (const Launch& launch : plan.launches) {
@@ -166,6 +176,7 @@ Status checkDevice(const Plan& plan) {
       valid = launch.grids.empty() &&
               (launch.routine == Routine::kNone ||
                (launch.routine == Routine::kAppend && isValidAppend(plan, launch)));
+    if (launch.routine >= Routine::kSort) valid = isValidRoutine(plan, launch);
     if (!valid) return failure("kernel '", launch.name, "' cannot be launched on its device");
   }
   return {};

@@ -133,6 +133,7 @@ Value integerOp(Ir& b, ScalarOp kind, ValueRange x, bool isSigned) {
     case ScalarOp::Ne: return b.compare(Predicate::ne, x[0], x[1]);
     case ScalarOp::Lt: return b.compare(isSigned ? Predicate::slt : Predicate::ult, x[0], x[1]);
     case ScalarOp::Le: return b.compare(isSigned ? Predicate::sle : Predicate::ule, x[0], x[1]);
+    case ScalarOp::Bitand:
     case ScalarOp::And: return b.bitAnd(x[0], x[1]);
     case ScalarOp::Or: return b.bitOr(x[0], x[1]);
     case ScalarOp::Not: return b.equal(x[0], 0);
@@ -188,6 +189,7 @@ Reducer::Reducer(Ir& b, mlir::Operation* anchor)
     : b_(b), element_(gk::elementOf(anchor->getResult(0))) {
   if (auto reduce = dyn_cast<gk::ReduceOp>(anchor)) combiner_ = reduce.getCombiner();
   if (auto scan = dyn_cast<gk::ScanOp>(anchor)) combiner_ = scan.getCombiner();
+  if (auto scatter = dyn_cast<gk::ScatterOp>(anchor)) combiner_ = scatter.getCombiner();
 }
 
 Type Reducer::type() const { return registerType(element_); }

@@ -20,7 +20,7 @@ std::pair<mlir::Value, mlir::Value> emitReciprocal(Ir& b, mlir::Value divisor);
 /*! \brief The arithmetic of a reduction or a scan. */
 class Reducer {
  public:
-  /*! \brief `anchor` is a reduction or a scan; any other op sums. */
+  /*! \brief `anchor` is a reduction, a scan or a scatter; any other op sums. */
   Reducer(Ir& b, mlir::Operation* anchor);
 
   /*! \brief The element of the accumulator of one block of terms. */

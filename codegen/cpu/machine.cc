@@ -33,7 +33,7 @@ using namespace llvm;
 constexpr std::array<StringLiteral, 5> kRequired = {"avx2", "fma", "f16c", "bmi", "bmi2"};
 constexpr std::array<StringLiteral, 4> kAvx512 = {"avx512f", "avx512bw", "avx512dq", "avx512vl"};
 // Code uses no other extension, so that the runtime can check for each one that it does use.
-constexpr std::array<StringLiteral, 3> kOptional = {"avx512cd", "avx512vbmi", "avx512bf16"};
+constexpr std::array<StringLiteral, 4> kOptional = {"avx512cd", "avx512vbmi", "avx512bf16", "avx512vnni"};
 
 void initializeX86() {
   LLVMInitializeX86TargetInfo();
@@ -139,7 +139,10 @@ Expected<gk::Target> describeCpu(StringRef name) {
     }
     target.features.push_back(feature.str());
   }
-  if (!all_of(kAvx512, has)) return target;
+  if (!all_of(kAvx512, has)) {
+    if (has("avxvnni")) target.features.emplace_back("avxvnni");
+    return target;
+  }
   for (StringRef feature : concat<const StringLiteral>(kAvx512, kOptional)) {
     if (has(feature)) target.features.push_back(feature.str());
   }

@@ -40,7 +40,7 @@ bool isLargePanel(const gk::RegisterTile& tile, const gk::Expr& depth, const gk:
 class TileMultiplier {
  public:
   /*! \param rows How many the whole result has. Only its last tile may be ragged. */
-  TileMultiplier(Ir& b, const gk::RegisterTile& tile, mlir::Type type, const gk::Expr& rows);
+  TileMultiplier(Ir& b, const gk::RegisterTile& tile, mlir::Type type, const gk::Expr& rows, bool bytewise = false);
 
   /*!
    * \brief Takes `count` rows from `row` on. Rows of `sums` up to the tile's may get junk.
@@ -54,6 +54,7 @@ class TileMultiplier {
   struct Arguments;
 
   void emitBody(const Arguments& arguments) const;
+  mlir::Value multiplyAdd(mlir::Value x, mlir::Value y, mlir::Value sum) const;
   Values sumRun(llvm::ArrayRef<Pointer> rows, mlir::Value length, const Panel& right,
                 mlir::ValueRange sums) const;
   Values sumRows(int64_t height, const RowTable& left, const Panel& right) const;
@@ -61,6 +62,7 @@ class TileMultiplier {
   Ir& b_;
   gk::RegisterTile tile_;
   mlir::Type type_;
+  bool bytewise_;  //!< As in `gk.matmul`.
   llvm::SmallVector<int64_t> heights_;  //!< Those that there is code for, greatest first.
 };
 

@@ -56,7 +56,7 @@ class Pattern {
     if (!quotient || quotient->kind != AtomData::Kind::kFloorDiv) return;
     std::optional<std::string> whole = nameBoundBy(quotient->lhs);
     int64_t parts = quotient->rhs.constantPart();
-    if (!whole || quotient->lhs != Expr::symbol(*whole) || quotient->rhs != parts ||
+    if (!whole || !call_.contains(*whole) || quotient->lhs != Expr::symbol(*whole) || quotient->rhs != parts ||
         mod(call_[*whole], parts) != 0) {
       return;
     }
@@ -76,6 +76,8 @@ class Pattern {
     if (a == 1 || b == 1) return;
     Expr aNow = substitute(a, call_);
     Expr bNow = substitute(b, call_);
+    // A size that is measured tells nothing of a call's shapes.
+    if (!aNow.asConstant() || !bNow.asConstant()) return;
     if (aNow == bNow) {
       if (!replace(a, b) && !replace(b, a)) meetNames(a, b);
     } else if (aNow == 1 || bNow == 1) {

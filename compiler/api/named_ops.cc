@@ -29,7 +29,7 @@ size_t arityOf(ScalarOp kind) {
   using enum ScalarOp;
   if (kind == Select) return 3;
   bool isBinary = llvm::is_contained(
-      {Add, Sub, Mul, Div, Rem, Max, Min, Pow, Atan2, Eq, Ne, Lt, Le, And, Or, Complex, Threefry},
+      {Add, Sub, Mul, Div, Rem, Max, Min, Pow, Atan2, Eq, Ne, Lt, Le, And, Or, Complex, Threefry, Bitand},
       kind);
   return isBinary ? 2 : 1;
 }

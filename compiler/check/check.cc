@@ -68,6 +68,8 @@ struct Trial {
     for (auto [name, size] : llvm::zip_equal(model.plan().symbols, call->symbols())) {
       sizes[name] = size;
     }
+    for (auto [position, name] : llvm::enumerate(model.plan().measured))
+      sizes[name] = position < call->measured().size() ? call->measured()[position] : 0;
     return Trial{std::move(copies), std::move(*outputs), std::move(*call), std::move(sizes)};
   }
 
@@ -107,6 +109,7 @@ llvm::Expected<reference::Comparison> compareLaunch(const gk::Launch& source,
   if (runtime::Status ran = trial.call.runLaunch(position, executor); !ran.ok()) {
     return llvm::createStringError(ran.message());
   }
+  if (launch.routine >= runtime::Routine::kCollect) return reference::Comparison();
   size_t earlierResults = 0;
   for (size_t i = 0; i < source.members.size(); ++i) {
     gk::KernelOp kernel = source.members[i];
@@ -165,6 +168,7 @@ class Checker {
     auto kernels = lower(graph_, options_.compile, Stage::kKernels);
     if (!kernels) return kernels.takeError();
     (*kernels)->walk(expanders::expandAttend);
+    (*kernels)->walk(expanders::expandBytewise);
     llvm::Expected<Trial> trial = Trial::prepare(model_, inputs);
     if (!trial) return trial.takeError();
     std::vector<gk::Launch> sources = gk::launchesOf(**kernels);

@@ -77,7 +77,7 @@ Need needOf(mlir::OpOperand& operand, Need result) {
     return llvm::any_of(op->getOperands(), isPositive) ? Need::kNone : result;
   }
   bool keepsSign = mlir::isa<gk::AddOp, gk::DivOp, gk::MinOp, gk::SelectOp, gk::CastOp, gk::CopyOp,
-                             gk::TanhOp, gk::ViewOp, gk::ConcatOp, gk::GatherOp, gk::ScatterAddOp,
+                             gk::TanhOp, gk::ViewOp, gk::ConcatOp, gk::GatherOp, gk::ScatterOp,
                              gk::ReduceOp, gk::ScanOp, gk::MatMulOp>(op);
   return keepsSign ? result : Need::kNone;
 }

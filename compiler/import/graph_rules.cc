@@ -5,6 +5,7 @@
 #include "compiler/import/graph_rules.h"
 
 #include "compiler/import/named_sizes.h"
+#include "dialects/routines.h"
 #include "dialects/weights.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -53,10 +54,12 @@ LogicalResult checkOps(func::FuncOp graph) {
     if (!isa_and_present<gk::GKDialect>(op.getDialect()) || isa<gk::KernelOp>(op)) {
       return op.emitOpError("is not a gk primitive or composite");
     }
+    if (auto product = dyn_cast<gk::MatMulOp>(op); product && product.getBytewise())
+      return op.emitOpError("is bytewise, which only the compiler may choose");
     auto weight = dyn_cast<gk::WeightOp>(op);
     if (weight && bytesOf(weight).empty()) return op.emitOpError("has no elements in this file");
   }
-  return success();
+  return gk::verifyLoops(graph.front());
 }
 
 }  // namespace

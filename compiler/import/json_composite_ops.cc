@@ -214,7 +214,7 @@ Results buildWithChannels(const Node& node) { return build(node, node.inputs, ow
 Results buildComposite(const Composite& composite, const Node& node) {
   auto* builder =
       llvm::StringSwitch<Results (*)(const Node&)>(composite.name)
-          .Case("ArgMax", buildArgMax)
+          .Cases({"ArgMax", "ArgMin"}, buildArgMax)
           .Cases({"BatchNorm", "BatchNormGrad"}, buildBatchNorm)
           .Case("BiasAddGrad", buildBiasAddGrad)
           .Case("Conv2D", buildConv2D)

@@ -74,7 +74,6 @@ void moveOperandsToAttributes(OpDesc& op, size_t dataCount, Scope& scope) {
 LogicalResult rejectUnknown(const OpDesc& op) {
   InFlightDiagnostic error = emitError(op.location());
   if (op.name == "Custom") return error << "Custom ops embed Python source and are not supported";
-  if (StringRef(op.name).starts_with("CSR")) return error << "sparse CSR ops are not supported";
   return error << "unknown op '" << op.name << "'";
 }
 

@@ -4,6 +4,7 @@
  */
 #include "compiler/import/named_sizes.h"
 
+#include "dialects/routines.h"
 #include "expanders/tensor.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -75,6 +76,10 @@ LogicalResult checkSizesAreBound(func::FuncOp graph) {
     }
   });
   return forEachValue(graph, [&](Value value) -> LogicalResult {
+    for (const std::string& name : gk::namesMeasuredBy(value.getDefiningOp())) {
+      if (!bound.insert(name).second)
+        return emitError(value.getLoc(), "size '") << name << "' already has a value";
+    }
     walker.walk(value.getType());
     if (Operation* op = value.getDefiningOp()) walker.walk(op->getAttrDictionary());
     if (!unbound) return success();

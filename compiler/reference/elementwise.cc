@@ -102,6 +102,10 @@ void applyRules(const Elementwise& op, const Operands& operands, std::span<Eleme
       return each([&, floats = FloatRules(op.from)](size_t i) {
         return floats.fusedMultiplyAdd(a[i], b[i], c[i]);
       });
+    case ScalarOp::Bitand:
+      return each([&](size_t i) {
+        return integerElement(a[i].integer & b[i].integer, a[i].isExact() && b[i].isExact() ? 0 : kUnknown);
+      });
     case ScalarOp::Threefry:
       return each([&](size_t i) { return threefry(a[i], b[i]); });
     case ScalarOp::Cast:

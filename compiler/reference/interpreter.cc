@@ -8,6 +8,7 @@
 
 #include "compiler/reference/program.h"
 #include "compiler/reference/reductions.h"
+#include "compiler/reference/routines.h"
 
 namespace ingot::reference {
 namespace {
@@ -37,7 +38,7 @@ void forEachBatch(const Program& program, int64_t count, Executor& executor, Use
 
 std::vector<Program> planStorage(std::vector<Node>& nodes, NodeId id) {
   std::vector<Program> programs;
-  if (!nodes[id].is<Reduce, Scan, ScatterAdd, MatMul>()) {
+  if (!nodes[id].is<Reduce, Scan, Scatter, MatMul, Routine>()) {
     programs.emplace_back(nodes, std::array{id}, id);
     return programs;
   }
@@ -45,7 +46,14 @@ std::vector<Program> planStorage(std::vector<Node>& nodes, NodeId id) {
   return programs;
 }
 
-llvm::Error store(Node& node, std::span<const Program> programs, Executor& executor) {
+void evaluateWhole(const Program& program, std::span<Element> elements, Executor& executor) {
+  forEachBatch(program, std::ssize(elements), executor,
+               [&](const Evaluator& evaluator, std::span<const int64_t> offsets) {
+                 std::copy_n(evaluator.root(0), offsets.size(), &elements[offsets[0]]);
+               });
+}
+
+llvm::Error store(std::vector<Node>& nodes, Node& node, std::span<const Program> programs, Executor& executor) {
   runtime::Result<int64_t> bytes = runtime::countBytes(DType::kComplex128, std::array{node.count});
   static_assert(sizeof(Element) == runtime::bytesOf(DType::kComplex128));
   runtime::Status room = bytes.ok() ? node.storage.reserve(*bytes) : bytes.status();
@@ -57,13 +65,15 @@ llvm::Error store(Node& node, std::span<const Program> programs, Executor& execu
     storeScan(node, programs, executor);
   } else if (node.is<MatMul>()) {
     storeMatMul(node, programs, executor);
-  } else if (node.is<ScatterAdd>()) {
-    if (!storeScatterAdd(node, programs, executor)) return badIndex();
+  } else if (node.is<Scatter>()) {
+    if (!storeScatter(node, programs, executor)) return badIndex();
+  } else if (node.is<Routine>()) {
+    std::vector<Elements> operands;
+    for (auto [operand, program] : llvm::zip(node.operands, programs))
+      evaluateWhole(program, operands.emplace_back(nodes[operand].count), executor);
+    if (llvm::Error error = storeRoutine(nodes, node, operands)) return error;
   } else {
-    forEachBatch(programs[0], node.count, executor,
-                 [&](const Evaluator& evaluator, std::span<const int64_t> offsets) {
-                   std::copy_n(evaluator.root(0), offsets.size(), node.elements() + offsets[0]);
-                 });
+    evaluateWhole(programs[0], {node.elements(), static_cast<size_t>(node.count)}, executor);
   }
   if (std::ranges::any_of(programs, &Program::metBadIndex)) return badIndex();
   return llvm::Error::success();
@@ -94,8 +104,10 @@ llvm::Error interpret(mlir::Block& block, std::span<const runtime::TensorView> i
   for (NodeId id = static_cast<NodeId>(nodes.size()) - 1; id >= 0; --id) {
     if (nodes[id].stored && nodes[id].count > 0) stored.emplace(id, planStorage(nodes, id));
   }
-  for (const auto& [id, programs] : stored) {
-    if (llvm::Error error = store(nodes[id], programs, executor)) return error;
+  for (auto next = stored.begin(); next != stored.end();) {
+    auto& [id, programs] = *next++;
+    if (llvm::Error error = store(nodes, nodes[id], programs, executor)) return error;
+    if (std::optional<NodeId> target = jumpOf(nodes, id)) next = stored.lower_bound(*target);
   }
 
   for (const auto& [count, group] : groups) {

@@ -5,6 +5,7 @@
 #include "compiler/reference/nodes.h"
 
 #include "dialects/requirements.h"
+#include "dialects/routines.h"
 #include "dialects/weights.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -94,7 +95,9 @@ class Translator {
     if (mlir::isa<gk::ViewOp>(op) && nodes_.all[operands[0]].is<Constant>()) {
       return add(result, nodes_.all[operands[0]].op);
     }
-    return add(result, describe(op), operands);
+    NodeId id = add(result, describe(op), operands);
+    nodes_.all[id].stored = gk::isBarrier(op);
+    return id;
   }
 
   Node::Op describe(Operation* any) {
@@ -136,10 +139,17 @@ class Translator {
         .Case([&](gk::ScanOp op) {
           return Scan{op.getCombiner(), to[op.getAxis()], countAfter(to, op.getAxis())};
         })
-        .Case([&](gk::ScatterAddOp op) {
-          return ScatterAdd{to[0], to[1], shape(op.getIndices())[0]};
+        .Case([&](gk::ScatterOp op) {
+          return Scatter{op.getCombiner(), to[0], to[1], shape(op.getIndices())[0]};
         })
         .Case([&](gk::MatMulOp) { return MatMul{to[1], from[2], to[2]}; })
+        .Case([&](gk::RoutineOp op) {
+          Routine routine{op};
+          for (Value tensor : llvm::concat<Value>(op->getOperands(), op->getResults()))
+            routine.shapes.push_back(shape(tensor));
+          for (const std::string& name : gk::namesMeasuredBy(op)) routine.measured.push_back(sizes_.at(name));
+          return routine;
+        })
         .DefaultUnreachable("a primitive without a meaning");
   }
 
@@ -194,6 +204,7 @@ llvm::Expected<Nodes> buildNodes(mlir::Block& block, std::span<const runtime::Te
   }
   llvm::DenseSet<Operation*> live = {block.getTerminator()};
   for (Operation& op : llvm::reverse(block)) {
+    if (gk::isBarrier(&op)) live.insert(&op);
     if (!live.contains(&op)) continue;
     for (Value operand : op.getOperands()) live.insert(operand.getDefiningOp());
   }

@@ -56,7 +56,8 @@ struct Scan {
   int64_t inner;
 };
 
-struct ScatterAdd {
+struct Scatter {
+  gk::Combiner combiner;
   int64_t rows;
   int64_t columns;
   int64_t indices;
@@ -68,9 +69,16 @@ struct MatMul {
   int64_t columns;
 };
 
+/*! \brief A `gk.routine`. */
+struct Routine {
+  gk::RoutineOp op;
+  std::vector<runtime::Shape> shapes;  //!< Of the operands, and then of the result.
+  std::vector<int64_t> measured;       //!< What its sizes are said to be.
+};
+
 struct Node {
   using Op = std::variant<Memory, Constant, Counter, Elementwise, Layout, Concat, Gather, Reduce,
-                          Scan, ScatterAdd, MatMul>;
+                          Scan, Scatter, MatMul, Routine>;
   Op op;
   DType type;
   int64_t count;

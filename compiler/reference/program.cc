@@ -46,7 +46,7 @@ Program::Program(std::vector<Node>& nodes, std::span<const NodeId> roots, NodeId
     auto entry = wanted.extract(std::prev(wanted.end()));
     NodeId id = entry.key();
     Node& node = nodes[id];
-    if (node.is<Reduce, Scan, ScatterAdd, MatMul>()) node.stored = true;
+    if (node.is<Reduce, Scan, Scatter, MatMul, Routine>()) node.stored = true;
     if (entry.mapped().size() > kMaxLists && !isLeaf(node)) node.stored = true;
 
     for (auto& [list, users] : entry.mapped()) {

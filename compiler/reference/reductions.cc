@@ -111,7 +111,7 @@ void scanWith(const Combiner& combiner, const Node& node, const Program& operand
 template <typename Combiner>
 void scatterWith(const Combiner& combiner, const Node& node, std::span<const Program> operands,
                  const std::vector<std::vector<int64_t>>& sources, Executor& executor) {
-  const auto& scatter = std::get<ScatterAdd>(node.op);
+  const auto& scatter = std::get<Scatter>(node.op);
   executor.parallelFor(scatter.rows, [&](int64_t begin, int64_t end) {
     Evaluator input(operands[0]);
     Evaluator updates(operands[2]);
@@ -144,8 +144,8 @@ void storeScan(const Node& node, std::span<const Program> operands, Executor& ex
                [&](const auto& combiner) { scanWith(combiner, node, operands[0], executor); });
 }
 
-bool storeScatterAdd(const Node& node, std::span<const Program> operands, Executor& executor) {
-  const auto& scatter = std::get<ScatterAdd>(node.op);
+bool storeScatter(const Node& node, std::span<const Program> operands, Executor& executor) {
+  const auto& scatter = std::get<Scatter>(node.op);
   std::vector<std::vector<int64_t>> sources(scatter.rows);
   Evaluator indices(operands[1]);
   for (int64_t source = 0; source < scatter.indices; ++source) {
@@ -157,7 +157,7 @@ bool storeScatterAdd(const Node& node, std::span<const Program> operands, Execut
     if (index.integer < 0 || index.integer >= scatter.rows) return false;
     sources[index.integer].push_back(source);
   }
-  withSum(node.type, /*serial=*/true,
+  withCombiner(scatter.combiner, node.type, /*serial=*/true,
           [&](const auto& combiner) { scatterWith(combiner, node, operands, sources, executor); });
   return true;
 }

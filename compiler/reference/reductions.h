@@ -18,7 +18,7 @@ void storeScan(const Node& node, std::span<const Program> operands, runtime::Exe
 void storeMatMul(const Node& node, std::span<const Program> operands, runtime::Executor& executor);
 
 /*! \brief Returns false if an index is surely out of range. */
-bool storeScatterAdd(const Node& node, std::span<const Program> operands,
+bool storeScatter(const Node& node, std::span<const Program> operands,
                      runtime::Executor& executor);
 
 }  // namespace ingot::reference

@@ -144,7 +144,7 @@ Expr countOperations(const Space& space) {
       total = total + elementCount(op->getOperand(0)) * shapeOf(op->getOperand(1)).back() * 2;
     } else if (node.kind == Node::Kind::kAnchor) {
       Operation* op = node.value.getDefiningOp();
-      total = total + (isa<ScatterAddOp>(op) ? elementCount(op->getOperand(2))
+      total = total + (isa<ScatterOp>(op) ? elementCount(op->getOperand(2))
                                              : space.countOver(dims) * (isa<MatMulOp>(op) ? 2 : 1));
     } else if (node.kind == Node::Kind::kCompute) {
       llvm::erase_if(dims, [&](unsigned dim) { return !node.variesAlong(dim); });

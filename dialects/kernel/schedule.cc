@@ -47,7 +47,7 @@ SmallVector<Skeleton, 2> skeletonsFor(const Space& space) {
   if (space.attends) return {Skeleton::Attention};
   if (isa<MatMulOp>(anchor)) return {Skeleton::Contraction};
   if (isa<ScanOp>(anchor)) return {Skeleton::Scan};
-  if (isa<ScatterAddOp>(anchor)) return {Skeleton::Scatter};
+  if (isa<ScatterOp>(anchor)) return {Skeleton::Scatter};
   if (!space.crossAnchors.empty()) return {Skeleton::RowColumn};
   if (!space.dims.back().reduced) return {Skeleton::Column};
   if (!space.dimsThatAre(false).empty()) {

@@ -47,7 +47,7 @@ Dims dimsOfAnchor(Operation* op) {
   if (isa<MatMulOp>(op)) {
     return {{shape[0]}, {shape[1]}, {shapeOf(op->getOperand(1))[2]}, {shape[2], true}};
   }
-  if (isa<ScatterAddOp>(op)) return {{shape[0]}, {shape[1]}, {shapeOf(op->getOperand(1))[0], true}};
+  if (isa<ScatterOp>(op)) return {{shape[0]}, {shape[1]}, {shapeOf(op->getOperand(1))[0], true}};
   if (auto scan = dyn_cast<ScanOp>(op)) {
     Shape parts = collapseAround(shape, scan.getAxis(), scan.getAxis() + 1);
     return {{parts[0]}, {parts[1]}, {parts[2]}};
@@ -210,7 +210,7 @@ llvm::Error checkAnchors(const Space& space) {
       return refuse(kAnotherOrder);
     }
   }
-  if (isa_and_present<ScatterAddOp>(space.anchorOp()) &&
+  if (isa_and_present<ScatterOp>(space.anchorOp()) &&
       (space.stores.size() != 1 || space.stores[0].value != space.anchorOp()->getResult(0))) {
     return refuse("a scatter is summed in its own buffer");
   }
@@ -266,6 +266,10 @@ Body Body::of(KernelOp kernel) {
 
 llvm::Expected<SmallVector<Space, 1>> buildSpaces(const Body& body) {
   SmallVector<Space, 1> spaces;
+  if (Operation* only = body.stored.empty() ? nullptr : body.stored.front().getDefiningOp();
+      isa_and_present<RoutineOp>(only) && body.contains(only)) {
+    return spaces;
+  }
   SmallVector<Operation*> anchors = findAnchors(body);
   bool attends = llvm::any_of(anchors, llvm::IsaPred<AttendOp>);
   bool reduces = !anchors.empty() && isa<ReduceOp>(anchors.front());
@@ -330,7 +334,7 @@ bool canOverwrite(ArrayRef<Space> spaces, unsigned result, Value operand) {
     for (const Store& own : llvm::concat<const Store>(space.stores, space.crossStores)) {
       if (own.result == result) store = &own;
     }
-    bool inStep = store && !isa_and_present<ScatterAddOp>(space.anchorOp());
+    bool inStep = store && !isa_and_present<ScatterOp>(space.anchorOp());
     for (const Node& node : space.nodes) {
       if (node.kind != Node::Kind::kLoad || node.value != operand) continue;
       if (!inStep || node.offset != store->offset) return false;

@@ -28,7 +28,7 @@ int countAtoms(const Expr& expr) {
 
 bool isAnchor(Operation* op) {
   if (auto reduce = dyn_cast<ReduceOp>(op)) return reduce.getType() != reduce.getInput().getType();
-  return isa<MatMulOp, AttendOp, ScanOp, ScatterAddOp>(op);
+  return isa<MatMulOp, AttendOp, ScanOp, ScatterOp>(op);
 }
 
 NodeId Tracer::trace(Value value, const Expr& offset, unsigned part, const Expr& guard) {
@@ -139,7 +139,7 @@ NodeId Tracer::traceAnchor(Operation* op, Node node) {
   } else if (isa<MatMulOp>(op)) {
     operand(0, {0, 1, 3});
     operand(1, {0, 3, 2});
-  } else if (isa<ScatterAddOp>(op)) {
+  } else if (isa<ScatterOp>(op)) {
     operand(0, {0, 1});
     operand(1, {2});
     operand(2, {2, 1});

@@ -4,6 +4,7 @@
  */
 #include "passes/fusion/copies.h"
 
+#include "dialects/routines.h"
 #include "passes/fusion/groups.h"
 
 namespace ingot::passes {
@@ -54,6 +55,7 @@ LogicalResult insertCopies(func::FuncOp graph) {
   llvm::for_each(llvm::to_vector(graph.getOps<ConcatOp>()), narrowConcat);
   Operation* terminator = graph.front().getTerminator();
   OpBuilder builder(terminator);
+  DenseMap<Operation*, unsigned> stages = stagesOf(graph.front());
   DenseSet<Value> taken;
   DenseMap<unsigned, std::pair<Value, Value>> updates;  // The value, before and after.
   for (OpOperand& result : terminator->getOpOperands()) {
@@ -68,7 +70,9 @@ LogicalResult insertCopies(func::FuncOp graph) {
     }
     Operation* op = value.getDefiningOp();
     bool unchanged = input && value == graph.getArgument(*input);
-    if (!unchanged && (!op || isFree(op) || !taken.insert(value).second)) {
+    // No output is written while sizes are still being measured, or by a loop.
+    bool isEarly = op && (isBarrier(op) || stages.lookup(op) != stages.lookup(terminator));
+    if (!unchanged && (!op || isFree(op) || isEarly || !taken.insert(value).second)) {
       result.set(CopyOp::create(builder, op ? op->getLoc() : graph.getLoc(), value));
     }
     if (input) updates[*input] = {value, result.get()};

@@ -5,6 +5,7 @@
 #include "passes/fusion/groups.h"
 
 #include "dialects/kernel/launch.h"
+#include "dialects/routines.h"
 
 namespace ingot::passes {
 namespace {
@@ -34,10 +35,11 @@ Groups::Groups(func::FuncOp graph, bool merge) {
     if (!isFree(&op)) order.push_back(&op);
   }
   infos_.reserve(order.size());
+  DenseMap<Operation*, unsigned> stages = stagesOf(graph.front());
   for (auto [position, op] : llvm::enumerate(order)) {
     infos_[op].position = position;
     link(op);
-    groups_.push_back({.mergedInto = static_cast<Id>(position), .version = versions_++});
+    groups_.push_back({.mergedInto = static_cast<Id>(position), .version = versions_++, .stage = stages.lookup(op)});
   }
   for (Value result : graph.front().getTerminator()->getOperands()) {
     if (Operation* producer = result.getDefiningOp()) infos_[producer].returned = true;
@@ -83,7 +85,7 @@ std::optional<Groups::Id> Groups::obviousGroup(Operation* op) const {
   }
   Id id = info(own.users.front()).group;
   bool alone = llvm::all_of(own.users, [&](Operation* user) { return info(user).group == id; });
-  if (!alone || !isa<ElementwiseOp, ReduceOp>(groups_[id].ops.front()) ||
+  if (!alone || stage(id) != stage(own.position) || !isa<ElementwiseOp, ReduceOp>(groups_[id].ops.front()) ||
       weight(id) >= kMaxKernelOps) {
     return std::nullopt;
   }
@@ -95,7 +97,7 @@ std::vector<Groups::Id> Groups::all() const {
   for (Id id = 0; id < groups_.size(); ++id) {
     if (!isEmpty(id)) ids.push_back(id);
   }
-  llvm::sort(ids, [&](Id a, Id b) { return dag_.rank(a) < dag_.rank(b); });
+  llvm::sort(ids, [&](Id a, Id b) { return std::pair(stage(a), dag_.rank(a)) < std::pair(stage(b), dag_.rank(b)); });
   return ids;
 }
 

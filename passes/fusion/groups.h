@@ -41,6 +41,8 @@ class Groups {
   gk::KernelOp libraryCall(Id id) const {
     return isEmpty(id) ? nullptr : llvm::dyn_cast<gk::KernelOp>(groups_[id].ops.front());
   }
+  /*! \brief As `gk::stagesOf` has it. Groups of different stages cannot merge. */
+  unsigned stage(Id id) const { return groups_[id].stage; }
   /*! \brief A number that changes whenever the group's kernel does. No two groups share one. */
   unsigned version(Id id) const { return groups_[id].version; }
   /*! \brief The size of its code, in plain elementwise ops. */
@@ -86,6 +88,7 @@ class Groups {
     unsigned version = 0;
     int64_t weight = 0;
     double largest = 0;
+    unsigned stage = 0;
   };
 
   const OpInfo& info(mlir::Operation* op) const { return infos_.find(op)->second; }

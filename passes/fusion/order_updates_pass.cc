@@ -2,6 +2,7 @@
  * \file order_updates_pass.cc
  * \brief gk-order-updates: lets each updating result be stored straight over its input.
  */
+#include "dialects/routines.h"
 #include "passes/fusion/dag.h"
 #include "passes/fusion/outline.h"
 #include "passes/fusion/passes.h"
@@ -46,6 +47,9 @@ class KernelOrder {
   void moveBefore(Operation* end) {
     SmallVector<gk::KernelOp> sorted(kernels_.size());
     for (auto [position, kernel] : llvm::enumerate(kernels_)) sorted[dag_.rank(position)] = kernel;
+    DenseMap<Operation*, unsigned> stages = gk::stagesOf(*end->getBlock());
+    if (!stages.empty())
+      std::ranges::stable_sort(sorted, {}, [&](gk::KernelOp kernel) { return stages.lookup(kernel); });
     for (gk::KernelOp kernel : sorted) kernel->moveBefore(end);
   }
 

@@ -6,6 +6,7 @@
 
 #include "dialects/kernel/grid.h"
 #include "dialects/kernel/launch.h"
+#include "dialects/routines.h"
 
 namespace ingot::passes {
 
@@ -68,6 +69,8 @@ std::optional<StringRef> Pack::objectionOnGpu(const Pack& other) const {
 // cost is the cache: on its own, a kernel is followed by the one that reads its result. Refusing
 // then also keeps the large temporaries of many branches from being alive at once.
 std::optional<StringRef> Pack::absorb(Pack& other) {
+  if (gk::asRoutine(members_.front().kernel) || gk::asRoutine(other.members_.front().kernel))
+    return "a step of the runtime's is a launch of its own";
   weigh();
   other.weigh();
   if (std::optional<StringRef> objection = target_->isGpu() ? objectionOnGpu(other) : std::nullopt)

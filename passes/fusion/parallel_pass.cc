@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "dialects/kernel/launch.h"
+#include "dialects/routines.h"
 #include "passes/fusion/pack.h"
 #include "passes/fusion/passes.h"
 
@@ -42,6 +43,10 @@ class Packer {
               "it overwrites an input that the launch before it reads");
     }
 
+    constexpr llvm::StringLiteral kBarrier = "a size is measured before it, or a loop starts or ends";
+    waitFor(gk::isBarrier(kernel) ? packs_.size() : sealed_, kBarrier);
+    if (gk::isBarrier(kernel)) sealed_ = packs_.size() + 1;
+
     Pack own(kernel, target_);
     size_t position = earliest;
     while (position < packs_.size()) {
@@ -72,6 +77,7 @@ class Packer {
  private:
   const gk::Target& target_;
   std::deque<Pack> packs_;
+  size_t sealed_ = 0;  //!< So many launches lie before the last barrier's end.
   std::vector<StringRef> reasons_;
   // How many launches have run when a tensor has been written, and when it has last been read.
   DenseMap<Value, size_t> writtenBy_;

@@ -6,6 +6,7 @@
 
 #include "dialects/kernel/holding.h"
 #include "dialects/kernel/launch.h"
+#include "dialects/routines.h"
 #include "passes/estimate/scheduler.h"
 
 namespace ingot::passes {
@@ -66,6 +67,10 @@ bool Pricer::afford(int64_t weight) {
 }
 
 llvm::Expected<Pricer::Merge> Pricer::merging(Id a, Id b) {
+  if (gk::asRoutine(groups_.libraryCall(a)) || gk::asRoutine(groups_.libraryCall(b)))
+    return refuse("the runtime takes this step itself, on whole tensors");
+  if (groups_.stage(a) != groups_.stage(b))
+    return refuse("a size is measured between them, or a loop starts or ends");
   if (groups_.libraryCall(a) || groups_.libraryCall(b)) {
     return refuse(
         target_.isGpu()

@@ -2,6 +2,7 @@
  * \file schedule_pass.cc
  * \brief gk-schedule: records each kernel's schedules and predicted time.
  */
+#include "dialects/kernel/launch.h"
 #include "passes/estimate/scheduler.h"
 #include "passes/fusion/passes.h"
 
@@ -26,6 +27,14 @@ bool overflowsCache(func::FuncOp graph, const gk::Target& target) {
   return bytes >= static_cast<double>(target.streamingBytes);
 }
 
+/*! \brief No choice depends on it, so it is only the time that its tensors take to move. */
+Estimate estimateRoutine(gk::KernelOp kernel, const gk::Target& target) {
+  double bytes = 0;
+  for (Value tensor : llvm::concat<Value>(kernel.getOperands(), kernel.getResults()))
+    bytes += gk::assumedBytes(tensor.getType());
+  return {.micros = copyMicros(bytes / 2, target)};
+}
+
 struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
   using SchedulePassBase::SchedulePassBase;
   SchedulePass(gk::Target target, const SchedulePassOptions& options)
@@ -45,10 +54,11 @@ struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
       }
       bool feedsKernel = llvm::any_of(kernel->getUsers(), llvm::IsaPred<gk::KernelOp>);
       size_t rank = ranks.empty() ? 0 : ranks[std::min(position, ranks.size() - 1)];
-      Estimate estimate = chooseSchedules(*spaces, feedsKernel ? target : crowded, rank);
+      Estimate estimate = spaces->empty() ? estimateRoutine(kernel, target)
+                                          : chooseSchedules(*spaces, feedsKernel ? target : crowded, rank);
       if (kernel.getRoutine()) {
         estimate.schedules = {{.skeleton = gk::Skeleton::Library, .lanes = 1, .grain = 1}};
-        if (target.isGpu())
+        if (target.isGpu() && !spaces->empty())
           estimate.micros =
               launchMicros(demandOf(spaces->front(), estimate.schedules[0], target), target);
       }

@@ -30,6 +30,7 @@ void addFusionPasses(mlir::OpPassManager& functionPasses) {
   functionPasses.addPass(createExpandPass());
   functionPasses.addPass(createSimplifyPass());
   functionPasses.addPass(createContractPass());
+  functionPasses.addPass(createCallRoutinesPass());
   functionPasses.addPass(createFusePass());
   functionPasses.addPass(createOrderUpdatesPass());
   functionPasses.addPass(createSchedulePass());

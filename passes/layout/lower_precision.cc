@@ -2,7 +2,7 @@
  * \file lower_precision.cc
  * \brief gk-lower-precision: rounds the factors of products with weights to 16 bits.
  */
-#include "dialects/gk.h"
+#include "dialects/routines.h"
 #include "passes/layout/passes.h"
 
 namespace ingot::passes {
@@ -50,7 +50,7 @@ struct LowerPrecisionPass : impl::LowerPrecisionPassBase<LowerPrecisionPass> {
     auto isFixed = [&](Value value) { return fixed.contains(value); };
     SmallVector<MatMulOp> products;
     for (Operation& op : getOperation().getOps()) {
-      if (llvm::all_of(op.getOperands(), isFixed)) {
+      if (!isBarrier(&op) && llvm::all_of(op.getOperands(), isFixed)) {
         fixed.insert_range(op.getResults());
       } else if (isa<MatMulOp>(op) && elementOf(op.getResult(0)).isF32() &&
                  llvm::any_of(op.getOperands(), isFixed)) {

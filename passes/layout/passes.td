@@ -12,6 +12,15 @@ def ChannelsLastPass : Pass<"gk-channels-last", "mlir::func::FuncOp"> {
   let dependentDialects = ["ingot::gk::GKDialect"];
 }
 
+def MultiplyBytesPass : Pass<"gk-multiply-bytes", "mlir::func::FuncOp"> {
+  let summary = "Makes each int32 product of widened uint8 and int8 a `bytewise` one";
+  let description = [{
+    Four steps of the depth become one word of each factor, which a dot-product instruction takes.
+    The depth is padded with zeros to a multiple of four. It is for x86-64 alone.
+  }];
+  let dependentDialects = ["ingot::gk::GKDialect"];
+}
+
 def LowerPrecisionPass : Pass<"gk-lower-precision", "mlir::func::FuncOp"> {
   let summary = "Rounds both factors of each float32 product with a weight to 16 bits";
   let description = [{

@@ -90,14 +90,6 @@ Value cloneUpTo(OpBuilder& builder, Value value, Value tensor, Value replacement
   return builder.clone(*op, operands)->getResult(0);
 }
 
-/*! \brief A value with the tensor's elements in their order, that some buffer holds. */
-Value inBuffer(OpBuilder& builder, Value tensor) {
-  Value base = tensor;
-  while (auto reshape = base.getDefiningOp<ReshapeOp>()) base = reshape.getInput();
-  if (!isa_and_present<ViewOp, ConstantOp, IotaOp, ExtentOp>(base.getDefiningOp())) return base;
-  return CopyOp::create(builder, tensor.getLoc(), tensor);
-}
-
 void outlineCall(MatMulOp product, const Factors& factors, const Epilogue& epilogue) {
   Location loc = product.getLoc();
   OpBuilder builder(epilogue.result.getDefiningOp());
@@ -156,7 +148,7 @@ struct CallLibrariesPass : impl::CallLibrariesPassBase<CallLibrariesPass> {
         callLibrary(product);
     }
     for (Operation& op : llvm::make_early_inc_range(llvm::reverse(graph.front()))) {
-      if (op.getNumResults() != 0 && op.use_empty()) op.erase();
+      if (isOpTriviallyDead(&op)) op.erase();
     }
   }
 };

@@ -91,4 +91,11 @@ Factors asMatrices(MatMulOp product, Type narrow) {
   return factors;
 }
 
+Value inBuffer(OpBuilder& builder, Value tensor) {
+  Value base = tensor;
+  while (auto reshape = base.getDefiningOp<ReshapeOp>()) base = reshape.getInput();
+  if (!isa_and_present<ViewOp, ConstantOp, IotaOp, ExtentOp>(base.getDefiningOp())) return base;
+  return CopyOp::create(builder, tensor.getLoc(), tensor);
+}
+
 }  // namespace ingot::passes

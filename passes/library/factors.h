@@ -38,4 +38,7 @@ Factors asMatrices(gk::MatMulOp product, mlir::Type narrow);
 /*! \brief The factors as an image and its filters, if the product is a convolution. */
 std::optional<Factors> asConvolution(gk::MatMulOp product, mlir::Type narrow);
 
+/*! \brief A value with the tensor's elements in their order, that some buffer holds. */
+mlir::Value inBuffer(mlir::OpBuilder& builder, mlir::Value tensor);
+
 }  // namespace ingot::passes

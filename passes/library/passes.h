@@ -1,6 +1,6 @@
 /*!
  * \file passes.h
- * \brief The pass that hands products to a GPU's vendor libraries. passes.td describes it.
+ * \brief The passes that hand ops to vendor libraries or the runtime. passes.td describes them.
  */
 #pragma once
 

@@ -49,6 +49,7 @@ std::optional<APInt> evaluate(ScalarOp kind, const APSInt& a, const APSInt& b) {
     case ScalarOp::Min: return std::min(a, b);
     case ScalarOp::Neg: return -a;
     case ScalarOp::Abs: return a.isNegative() ? -a : a;
+    case ScalarOp::Bitand:
     case ScalarOp::And: return a & b;
     case ScalarOp::Or: return a | b;
     case ScalarOp::Not: return ~a;

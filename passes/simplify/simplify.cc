@@ -2,6 +2,7 @@
  * \file simplify.cc
  * \brief The pass `gk-simplify`: applies the rules and shares equal ops, from first op to last.
  */
+#include "dialects/routines.h"
 #include "passes/simplify/passes.h"
 #include "passes/simplify/rules.h"
 
@@ -30,7 +31,7 @@ struct SameComputation : llvm::DenseMapInfo<Operation*> {
 };
 
 bool isRewritable(Operation* op) {
-  return isa_and_present<gk::GKDialect>(op->getDialect()) && !isa<gk::CopyOp, gk::KernelOp>(op);
+  return isa_and_present<gk::GKDialect>(op->getDialect()) && !isa<gk::CopyOp, gk::KernelOp>(op) && !gk::isBarrier(op);
 }
 
 Value applyRules(Operation* op) {
@@ -65,6 +66,8 @@ void sweep(Block& block) {
   };
   for (Operation* op = &block.front(); op;) {
     Operation* previous = op->getPrevNode();
+    // The body of a loop may never have run.
+    if (gk::isRoutine(op, gk::Routine::Repeat)) known.clear();
     if (isRewritable(op) && replaced(op)) {
       op = previous ? previous->getNextNode() : &block.front();
     } else {

@@ -5,6 +5,7 @@
 #include "passes/weights/separate.h"
 
 #include "dialects/kernel/product.h"
+#include "dialects/routines.h"
 #include "expanders/formula.h"
 
 namespace ingot::passes {
@@ -34,6 +35,7 @@ class Separator {
   OwningOpRef<func::FuncOp> run() {
     for (Operation& op : graph_.front().without_terminator()) {
       if (auto product = dyn_cast<MatMulOp>(op); product && !target_.isGpu()) pack(product);
+      if (isBarrier(&op)) unpacked_.clear();
       classify(&op);
     }
     SmallVector<Value> stored = findStored();
@@ -46,7 +48,7 @@ class Separator {
     }
     for (Operation& op :
          llvm::make_early_inc_range(llvm::drop_begin(llvm::reverse(graph_.front())))) {
-      if (op.use_empty()) op.erase();
+      if (op.use_empty() && !isBarrier(&op)) op.erase();
     }
     SmallVector<DictionaryAttr> names;
     graph_.getAllArgAttrs(names);
@@ -61,6 +63,7 @@ class Separator {
   /*! \brief A value that is known at compile time. */
   struct Fixed {
     int64_t elements = 0;         //!< Of the weights that it comes from.
+    int64_t bytes = 0;
     Operation* weight = nullptr;  //!< The largest of those.
   };
 
@@ -69,7 +72,7 @@ class Separator {
   std::string nameOf(Value value) const { return sourceName(fixed_.at(value).weight); }
 
   void classify(Operation* op) {
-    if (op->getNumResults() != 1 || isa<ExtentOp, KernelOp>(op) ||
+    if (op->getNumResults() != 1 || isa<ExtentOp, KernelOp>(op) || isBarrier(op) || isRoutine(op, Routine::Collect) ||
         !cast<ShapedType>(op->getResult(0).getType()).hasStaticShape()) {
       return;
     }
@@ -78,21 +81,25 @@ class Separator {
                         [](const Expr& x) { return x.asConstant(); }))
         return;
     }
-    Fixed own = isa<WeightOp>(op) ? Fixed{countOf(op->getResult(0)), op} : Fixed();
+    Fixed own = isa<WeightOp>(op) ? Fixed{countOf(op->getResult(0)), byteCount(op->getResult(0)).constantPart(), op} : Fixed();
     for (Value operand : op->getOperands()) {
       auto found = fixed_.find(operand);
       if (found == fixed_.end()) return;
       if (found->second.elements > own.elements) own.weight = found->second.weight;
       own.elements = std::min(own.elements + found->second.elements, kMaxElements);
+      own.bytes = std::min(own.bytes + found->second.bytes, kMaxElements);
     }
     fixed_[op->getResult(0)] = own;
   }
 
   bool isWorthStoring(Value value) const {
     constexpr int64_t kSlack = 1024;
+    // Weights of fewer bits than a byte stay small, and are unpacked where they are used.
+    constexpr int64_t kMostGrowth = 4;
     auto found = fixed_.find(value);
     return found != fixed_.end() && found->second.weight &&
-           countOf(value) <= 2 * found->second.elements + kSlack;
+           countOf(value) <= 2 * found->second.elements + kSlack &&
+           byteCount(value).constantPart() <= kMostGrowth * (found->second.bytes + 2 * kSlack);
   }
 
   void pack(MatMulOp product) {
@@ -122,7 +129,7 @@ class Separator {
     DenseSet<Value> needed(llvm::from_range, graph_.front().back().getOperands());
     SmallVector<Value> stored;
     for (Operation& op : llvm::reverse(graph_.front().without_terminator())) {
-      if (llvm::none_of(op.getResults(), [&](Value value) { return needed.contains(value); }))
+      if (!isBarrier(&op) && llvm::none_of(op.getResults(), [&](Value value) { return needed.contains(value); }))
         continue;
       Value value = op.getResult(0);
       bool isFree = isa<ReshapeOp, BroadcastOp, WindowOp>(op) || widens(&op) ||

@@ -71,6 +71,33 @@ nb::object Model::allocate(ingot_tensor& tensor, const Stream* stream) const {
   return array;
 }
 
+nb::list Model::runProviding(Objects inputs, const ingot_tensor* tensors) const {
+  struct Call {
+    const Model& model;
+    nb::list results;
+    std::exception_ptr thrown;
+  } call{*this};
+  for (const ingot_tensor_spec* spec : std::span(specs_).subspan(inputCount_))
+    call.results.append(spec->updates >= 0 ? nb::handle(inputs[spec->updates]) : nb::none());
+  auto provide = [](void* context, size_t position, ingot_tensor* output) {
+    nb::gil_scoped_acquire lock;
+    Call& own = *static_cast<Call*>(context);
+    try {
+      own.results[position] = own.model.allocate(*output, nullptr);
+    } catch (...) {
+      own.thrown = std::current_exception();
+    }
+    return own.thrown ? 1 : 0;
+  };
+  ingot_status status = [&] {
+    nb::gil_scoped_release release;
+    return ingot_model_run_providing(handle(), tensors, inputCount_, provide, &call);
+  }();
+  if (call.thrown) std::rethrow_exception(call.thrown);
+  check(status);
+  return call.results;
+}
+
 nb::list Model::run(Objects inputs, Objects outputs, std::optional<uintptr_t> streamHandle) const {
   size_t outputCount = specs_.size() - inputCount_;
   auto requireAtMost = [](size_t given, size_t most, const char* what) {
@@ -112,7 +139,9 @@ nb::list Model::run(Objects inputs, Objects outputs, std::optional<uintptr_t> st
   std::pmr::vector<int64_t*> shapes(outputCount, &memory);
   for (size_t i = 0, axis = 0; i < outputCount; axis += specs_[inputCount_ + i++]->rank)
     shapes[i] = extents.data() + axis;
-  check(ingot_model_output_shapes(handle(), tensors.data(), inputCount_, shapes.data()));
+  ingot_status known = ingot_model_output_shapes(handle(), tensors.data(), inputCount_, shapes.data());
+  if (known != INGOT_OK && outputs.empty() && !staysOnDevice) return runProviding(inputs, tensors.data());
+  check(known);
   nb::list results;
   for (size_t i = 0; i < outputCount; ++i) {
     const ingot_tensor_spec& spec = *specs_[inputCount_ + i];

@@ -14,6 +14,15 @@ def is_run_time(value: Any) -> bool:
     return isinstance(value, float | np.generic) or hasattr(value, "__dlpack__")
 
 
+def is_sparse(value: Any) -> bool:
+    """Whether it is one of SciPy's matrices, which must then be compressed by rows or columns."""
+    if not type(value).__module__.startswith("scipy.sparse"):
+        return False
+    if value.format not in ("csr", "csc") or value.ndim != 2:
+        raise TypeError(f"ingot.jit takes a sparse matrix as CSR or CSC; call tocsr() on this {value.format}")
+    return True
+
+
 def key_of(value: Any, leaves: list[Any]) -> Any:
     """All of a value that compiled code depends on. What is passed instead joins `leaves`."""
     kind: Any = type(value)
@@ -27,6 +36,10 @@ def key_of(value: Any, leaves: list[Any]) -> Any:
         return kind, *[key_of(item, leaves) for item in value]
     if isinstance(value, dict):
         return kind, *[(name, key_of(item, leaves)) for name, item in value.items()]
+    if is_sparse(value):
+        parts = value.indptr, value.indices, value.data
+        leaves += parts
+        return kind, value.shape, parts[0].dtype, parts[1].dtype, parts[2].dtype
     if is_run_time(value):
         leaves.append(value)
         dtype, shape = describe(value)

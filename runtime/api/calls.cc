@@ -130,6 +130,27 @@ ingot_status ingot_model_run(const ingot_model* model, const ingot_tensor* input
   });
 }
 
+ingot_status ingot_model_run_providing(const ingot_model* model, const ingot_tensor* inputs,
+                                       size_t input_count, ingot_provide provide, void* context) {
+  return guarded([&] {
+    if (!model || !provide) return refuse("the model or the function that provides memory is NULL");
+    Arguments in;
+    ingot_status status = in.read(inputs, input_count, model->signature.inputs, "input");
+    if (status != INGOT_OK) return status;
+    auto provideAll = [&](std::span<TensorView> outputs) -> Status {
+      for (size_t i = 0; i < outputs.size(); ++i) {
+        const ingot_tensor_spec& spec = model->signature.outputs[i];
+        ingot_tensor output = {nullptr, spec.dtype, spec.rank, outputs[i].shape.data(), nullptr};
+        if (spec.updates < 0 && provide(context, i, &output) != 0)
+          return failure(Cause::kOutOfMemory, "output '", spec.name, "' was given no memory");
+        outputs[i].data = output.data;
+      }
+      return {};
+    };
+    return report(model->model.run(in.views, provideAll, model->executor), INGOT_INVALID_ARGUMENT);
+  });
+}
+
 ingot_status ingot_stream_run(const ingot_model* model, void* stream, const ingot_tensor* inputs,
                               size_t input_count, const ingot_tensor* outputs,
                               size_t output_count) {

@@ -22,6 +22,8 @@ ingot_status reportFailure(const Status& failed, ingot_status otherwise) {
       return INGOT_OUT_OF_MEMORY;
     case Cause::kIndexOutOfRange:
       return INGOT_INDEX_OUT_OF_RANGE;
+    case Cause::kBadData:
+      return INGOT_INVALID_ARGUMENT;
     case Cause::kOther:
       break;
   }

@@ -17,6 +17,7 @@ constexpr size_t kLongestFormula = 1024;
 std::string formulaOf(const Plan& plan, const SizeOp& op, const std::vector<std::string>& known) {
   if (op.kind == Kind::kConstant) return std::to_string(op.a);
   if (op.kind == Kind::kSymbol) return plan.symbols[op.a];
+  if (op.kind == Kind::kMeasured) return plan.measured[op.a];
   const std::string& a = known[op.a];
   const std::string& b = known[op.b];
   if (a == "?" || b == "?" || a.size() + b.size() > kLongestFormula) return "?";
@@ -37,7 +38,7 @@ std::vector<std::string> formulasOf(const Plan& plan, std::span<const SizeId> wa
   for (SizeId id : wanted) isNeeded[id] = true;
   for (size_t id = isNeeded.size(); id-- > 0;) {
     const SizeOp& op = plan.sizeProgram[id];
-    if (isNeeded[id] && op.kind != Kind::kConstant && op.kind != Kind::kSymbol)
+    if (isNeeded[id] && op.kind >= Kind::kAdd && op.kind <= Kind::kMax)
       isNeeded[op.a] = isNeeded[op.b] = true;
   }
   std::vector<std::string> formulas(isNeeded.size());

@@ -8,7 +8,7 @@
 #include <map>
 
 #include "runtime/cuda/libraries.h"
-#include "runtime/cuda/shared_library.h"
+#include "runtime/shared_library.h"
 #include "runtime/gpu/library_call.h"
 
 // cuDNN 9 keeps these calls, and would have each user build a graph for one convolution instead.

@@ -6,7 +6,7 @@
 
 #include <cuda.h>
 
-#include "runtime/cuda/shared_library.h"
+#include "runtime/shared_library.h"
 #include "runtime/status.h"
 
 namespace ingot::runtime::cuda {

@@ -75,11 +75,12 @@ Status Program::forget(Stream stream) {
   return id.status();
 }
 
-Status Program::runFromHost(const Frame& frame, std::optional<size_t> launch) {
+Status Program::runFromHost(Frame& frame, Stretch launches) {
+  std::scoped_lock turn(hostCalls);
   Result<StreamState*> state = stateOf(nullptr);
   if (!state.ok()) return state.status();
   std::scoped_lock lock((*state)->mutex);
-  Status queued = (*state)->enqueueCopies(frame, launch);
+  Status queued = (*state)->enqueueCopies(frame, launches);
   // Even after a failure, no copy may outlast the host's buffers.
   Status waited = (*state)->queue().wait();
   Status flagged = (*state)->takeError();

@@ -31,7 +31,9 @@ class Program {
   Status forget(Stream stream);
 
   /*! \brief Copies the buffers of a bound frame to the device, runs, copies back and waits. */
-  Status runFromHost(const Frame& frame, std::optional<size_t> launch);
+  Status runFromHost(Frame& frame, Stretch launches);
+
+  std::recursive_mutex hostCalls;  //!< Held by each `runFromHost`, and around those of one call.
 
   /*! \brief Memory for tensors, to be dropped before the program is and the stream is forgotten. */
   Result<DeviceMemory> allocate(int64_t bytes, Stream stream = nullptr);

@@ -10,6 +10,7 @@
 
 #include "runtime/abi.h"
 #include "runtime/launch.h"
+#include "runtime/routines/routines.h"
 #include "runtime/sizes.h"
 
 namespace ingot::runtime::gpu {
@@ -48,13 +49,16 @@ StreamState::Place& StreamState::placeOf(BufferRef buffer) {
 }
 
 void StreamState::resize(const Frame& frame) {
-  if (symbols_ && std::ranges::equal(*symbols_, frame.symbols())) return;
+  if (symbols_ && std::ranges::equal(*symbols_, frame.symbols()) && std::ranges::equal(measured_, frame.measured())) return;
+  measured_.assign(frame.measured().begin(), frame.measured().end());
   symbols_.emplace(frame.symbols().begin(), frame.symbols().end());
   auto place = places_.begin();
   for (const std::vector<TensorSpec>* specs : {&plan_.inputs, &plan_.outputs}) {
     for (const TensorSpec& spec : *specs) {
       Shape shape = shapeOf(spec, frame.sizes());
-      place++->bytes = TensorView{spec.dtype, shape}.bytes();
+      // It means nothing until its sizes have been measured.
+      Result<int64_t> bytes = countBytes(spec.dtype, shape);
+      place++->bytes = bytes.ok() ? *bytes : 0;
     }
   }
   for (const WorkspaceSlot& slot : plan_.workspace) place++->bytes = frame.bytesOf(slot);
@@ -80,54 +84,136 @@ Status StreamState::useCopy(Place& place, void* original, bool isRead) {
   return isRead ? queue_->copy(place.address, original, place.bytes) : Status();
 }
 
-Status StreamState::enqueue(std::span<const TensorView> inputs, std::span<const TensorView> outputs,
-                            std::optional<size_t> launch) {
-  if (Status bound = frame_.bindSizes(inputs); !bound.ok()) return bound;
-  if (Status fits = frame_.checkBuffers(inputs, outputs); !fits.ok()) return fits;
-  resize(frame_);
-  for (Place& place : places_) place.original = nullptr;
-  for (size_t i = 0; i < inputs.size() + outputs.size(); ++i) {
-    bool isInput = i < inputs.size();
-    if (!isInput && plan_.outputs[i - inputs.size()].updates >= 0) continue;
-    Place& place = places_[i];
-    place.address = (isInput ? inputs[i] : outputs[i - inputs.size()]).data;
+Status StreamState::useTensors(std::span<const TensorView> tensors, size_t first, bool areRead) {
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    if (first == plan_.inputs.size() && !plan_.inputs.empty() && plan_.outputs[i].updates >= 0) continue;
+    Place& place = places_[first + i];
+    place.address = tensors[i].data;
     // Kernels load 16 bytes at once, so a tensor that starts elsewhere is used through a copy.
     if (reinterpret_cast<uintptr_t>(place.address) % abi::kDeviceAlignment == 0) continue;
-    if (Status copied = useCopy(place, place.address, isInput || launch); !copied.ok())
-      return copied;
+    if (Status copied = useCopy(place, place.address, areRead); !copied.ok()) return copied;
   }
-  return submit(frame_, launch);
+  return {};
 }
 
-Status StreamState::enqueueCopies(const Frame& host, std::optional<size_t> launch) {
+Status StreamState::enqueue(std::span<const TensorView> inputs, std::span<const TensorView> outputs,
+                            std::optional<size_t> launch) {
+  size_t measuring = plan_.measuringLaunches();
+  if (Status bound = frame_.bindSizes(inputs); !bound.ok()) return bound;
+  Status fits = measuring > 0 ? frame_.checkInputs(inputs) : frame_.checkBuffers(inputs, outputs);
+  if (!fits.ok()) return fits;
+  resize(frame_);
+  for (Place& place : places_) place.original = nullptr;
+  if (Status placed = useTensors(inputs, 0, /*areRead=*/true); !placed.ok()) return placed;
+  if (measuring > 0) {
+    if (Status ran = submit(frame_, {0, measuring}); !ran.ok()) return ran;
+    fits = frame_.checkOutputShapes();
+    if (fits.ok()) fits = frame_.checkBuffers(inputs, outputs);
+    if (!fits.ok()) return failure(fits, Cause::kBadData);
+  }
+  if (Status placed = useTensors(outputs, inputs.size(), launch.has_value()); !placed.ok()) return placed;
+  return submit(frame_, launch ? Stretch::only(*launch) : Stretch{measuring, plan_.launches.size()});
+}
+
+Status StreamState::enqueueCopies(Frame& host, Stretch launches) {
   resize(host);
   for (Place& place : places_) place.original = nullptr;
-  for (size_t index = launch.value_or(0); index < (launch ? *launch + 1 : plan_.launches.size());
-       ++index) {
+  for (size_t index = launches.first; index < launches.last; ++index) {
     const std::vector<BufferRef>& buffers = plan_.launches[index].buffers;
     for (size_t i = 0; i < buffers.size(); ++i) {
       if (buffers[i].space == BufferRef::Space::kWeight) continue;
-      if (!launch && buffers[i].space == BufferRef::Space::kWorkspace) continue;
+      if (!launches.alone && buffers[i].space == BufferRef::Space::kWorkspace) continue;
       Place& place = placeOf(buffers[i]);
-      bool isRead = launch || &place < &places_[0] + plan_.inputs.size();
+      bool isRead = launches.alone || &place < &places_[0] + plan_.inputs.size();
       if (Status copied = useCopy(place, host.buffers(index)[i], isRead); !copied.ok())
         return copied;
     }
   }
-  return submit(host, launch);
+  return submit(host, launches);
 }
 
-Status StreamState::submit(const Frame& frame, std::optional<size_t> launch) {
+class StreamState::Memory : public CallMemory {
+ public:
+  Memory(StreamState& state, const Frame& frame) : state_(state), frame_(frame) {}
+
+  void* addressOf(size_t launch, size_t buffer) override {
+    return state_.addressOf(state_.plan_.launches[launch].buffers[buffer]);
+  }
+  Status copy(void* to, const void* from, int64_t bytes) override {
+    return state_.queue_->copy(to, from, bytes);
+  }
+  Status fetch(void* to, const void* from, int64_t bytes) override {
+    return state_.fetch(to, from, bytes);
+  }
+  Status grow() override {
+    state_.resize(frame_);
+    return state_.growWorkspace();
+  }
+
+ private:
+  StreamState& state_;
+  const Frame& frame_;
+};
+
+void* StreamState::addressOf(BufferRef buffer) {
+  return buffer.space == BufferRef::Space::kWeight ? weights_[buffer.index] : placeOf(buffer).address;
+}
+
+Status StreamState::growWorkspace() {
   for (Place& slot : std::span(places_).last(plan_.workspace.size())) {
     if (Status grown = useOwnMemory(slot); !grown.ok()) return failure("workspace: ", grown);
   }
-  stepCount_ = 0;
-  for (size_t index = launch.value_or(0); index < (launch ? *launch + 1 : plan_.launches.size());
-       ++index) {
-    if (Status added = addSteps(frame, index); !added.ok()) return added;
+  return {};
+}
+
+Status StreamState::flush() {
+  size_t count = std::exchange(stepCount_, 0);
+  return count == 0 ? Status() : queue_->submit(std::span(steps_).first(count));
+}
+
+Status StreamState::fetch(void* to, const void* from, int64_t bytes) {
+  if (Status copied = bytes > 0 ? queue_->copy(to, from, bytes) : Status(); !copied.ok()) return copied;
+  Status waited = queue_->wait();
+  return waited.ok() ? takeError() : waited;
+}
+
+Status StreamState::runOnHost(const Frame& frame, const Launch& launch) {
+  std::vector<Tensor> copies;
+  std::vector<void*> buffers;
+  for (const TensorSpec& spec : launch.call.tensors) {
+    Result<Tensor> copy = Tensor::allocate(spec.dtype, shapeOf(spec, frame.sizes()));
+    if (!copy.ok()) return copy.status();
+    buffers.push_back(copies.emplace_back(std::move(*copy)).data());
   }
-  if (Status queued = queue_->submit(std::span(steps_).first(stepCount_)); !queued.ok())
-    return queued;
+  for (size_t i = 0; i + 1 < copies.size(); ++i) {
+    if (Status read = fetch(buffers[i], addressOf(launch.buffers[i]), copies[i].bytes()); !read.ok())
+      return read;
+  }
+  InlineExecutor executor;
+  Status ran = runRoutine(launch, frame.sizes(), buffers, executor);
+  if (!ran.ok() || copies.back().bytes() == 0) return ran;
+  Status copied = queue_->copy(addressOf(launch.buffers.back()), buffers.back(), copies.back().bytes());
+  return copied.ok() ? queue_->wait() : copied;
+}
+
+Status StreamState::submit(Frame& frame, Stretch launches) {
+  if (Status grown = growWorkspace(); !grown.ok()) return grown;
+  stepCount_ = 0;
+  for (size_t index = launches.first; index < launches.last;) {
+    const Launch& launch = plan_.launches[index];
+    Status done = launch.routine < Routine::kSort ? addSteps(frame, index) : flush();
+    if (done.ok() && launch.routine >= Routine::kReinterpret) {
+      Memory memory(*this, frame);
+      Result<size_t> next = steer(frame, index, launches.alone, memory);
+      if (!next.ok()) return next.status();
+      index = *next;
+      continue;
+    }
+    if (done.ok() && launch.routine >= Routine::kSort) done = runOnHost(frame, launch);
+    if (!done.ok()) return done;
+    ++index;
+  }
+  if (Status queued = flush(); !queued.ok()) return queued;
   for (const Place& place : places_) {
     if (!place.original || !place.isWritten) continue;
     if (Status copied = queue_->copy(place.original, place.address, place.bytes); !copied.ok())
@@ -148,11 +234,8 @@ Step& StreamState::nextStep(const Launch& launch, const Grid* grid) {
 
 void StreamState::addArguments(const Frame& frame, size_t member, Step& step) {
   for (SizeId id : step.launch->members[member].sizes) step.words.push_back(frame.sizes()[id]);
-  for (BufferRef buffer : step.launch->buffersOf(member)) {
-    bool isWeight = buffer.space == BufferRef::Space::kWeight;
-    step.words.push_back(
-        reinterpret_cast<uint64_t>(isWeight ? weights_[buffer.index] : placeOf(buffer).address));
-  }
+  for (BufferRef buffer : step.launch->buffersOf(member))
+    step.words.push_back(reinterpret_cast<uint64_t>(addressOf(buffer)));
 }
 
 Status StreamState::addSteps(const Frame& frame, size_t index) {

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <optional>
 
-#include "runtime/frame.h"
 #include "runtime/gpu/device.h"
+#include "runtime/steering.h"
 
 namespace ingot::runtime::gpu {
 
@@ -31,7 +31,7 @@ class StreamState {
   Status enqueue(std::span<const TensorView> inputs, std::span<const TensorView> outputs,
                  std::optional<size_t> launch);
   /*! \brief The same on copies of the buffers of a bound frame, which are then copied back. */
-  Status enqueueCopies(const Frame& host, std::optional<size_t> launch);
+  Status enqueueCopies(Frame& host, Stretch launches);
   /*! \brief Reports, once, an error that a kernel has flagged. */
   Status takeError();
 
@@ -40,6 +40,8 @@ class StreamState {
   std::mutex mutex;
 
  private:
+  class Memory;
+
   /*! \brief An input, an output or a slot of the workspace. */
   struct Place {
     int64_t bytes = 0;
@@ -54,7 +56,15 @@ class StreamState {
   Status useOwnMemory(Place& place);
   Status useCopy(Place& place, void* original, bool isRead);
   void resize(const Frame& frame);
-  Status submit(const Frame& frame, std::optional<size_t> launch);
+  Status growWorkspace();
+  Status useTensors(std::span<const TensorView> tensors, size_t first, bool areRead);
+  void* addressOf(BufferRef buffer);
+  Status submit(Frame& frame, Stretch launches);
+  /*! \brief Hands the steps so far to the queue. */
+  Status flush();
+  /*! \brief Copies to the host, and waits. Fails if a kernel has. */
+  Status fetch(void* to, const void* from, int64_t bytes);
+  Status runOnHost(const Frame& frame, const Launch& launch);
   Status addSteps(const Frame& frame, size_t index);
   Step& nextStep(const Launch& launch, const Grid* grid);
   void addArguments(const Frame& frame, size_t member, Step& step);
@@ -64,6 +74,7 @@ class StreamState {
   std::unique_ptr<Queue> queue_;
   Frame frame_;
   std::optional<std::vector<int64_t>> symbols_;  //!< What the places are sized for.
+  std::vector<int64_t> measured_;
   std::vector<Place> places_;
   std::vector<Step> steps_;  //!< Kept with their storage; the first `stepCount_` are in use.
   size_t stepCount_ = 0;

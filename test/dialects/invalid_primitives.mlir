@@ -90,7 +90,7 @@ func.func @gather_shape(%x: tensor<4x6xf32>, %y: tensor<2xi32>) {
 
 func.func @scatter_input(%x: tensor<4xf32>, %y: tensor<2xi32>) {
   // expected-error @+1 {{needs rank 2 for the input, not shape [4]}}
-  %0 = gk.scatter_add %x[%y], %x : (tensor<4xf32>, tensor<2xi32>, tensor<4xf32>) -> tensor<4xf32>
+  %0 = gk.scatter sum %x[%y], %x : (tensor<4xf32>, tensor<2xi32>, tensor<4xf32>) -> tensor<4xf32>
   return
 }
 
@@ -98,7 +98,7 @@ func.func @scatter_input(%x: tensor<4xf32>, %y: tensor<2xi32>) {
 
 func.func @scatter_indices(%x: tensor<2x2xf32>, %y: tensor<i32>) {
   // expected-error @+1 {{needs rank 1 for the indices, not shape []}}
-  %0 = gk.scatter_add %x[%y], %x
+  %0 = gk.scatter sum %x[%y], %x
       : (tensor<2x2xf32>, tensor<i32>, tensor<2x2xf32>) -> tensor<2x2xf32>
   return
 }
@@ -107,7 +107,7 @@ func.func @scatter_indices(%x: tensor<2x2xf32>, %y: tensor<i32>) {
 
 func.func @scatter_halves(%x: tensor<2x2xf16>, %y: tensor<2xi32>) {
   // expected-error @+1 {{cannot sum in float16}}
-  %0 = gk.scatter_add %x[%y], %x
+  %0 = gk.scatter sum %x[%y], %x
       : (tensor<2x2xf16>, tensor<2xi32>, tensor<2x2xf16>) -> tensor<2x2xf16>
   return
 }
@@ -116,7 +116,7 @@ func.func @scatter_halves(%x: tensor<2x2xf16>, %y: tensor<2xi32>) {
 
 func.func @scatter_updates(%x: tensor<4x6xf32>, %y: tensor<2xi32>) {
   // expected-error @+1 {{needs an operand of float32[2, 6], not float32[4, 6]}}
-  %0 = gk.scatter_add %x[%y], %x
+  %0 = gk.scatter sum %x[%y], %x
       : (tensor<4x6xf32>, tensor<2xi32>, tensor<4x6xf32>) -> tensor<4x6xf32>
   return
 }

@@ -138,8 +138,8 @@ func.func @indexing(%arg0: tensor<4x6xf32>, %arg1: tensor<4xi8>) {
   %0 = gk.concat %arg0, %arg0 axis 0 : tensor<4x6xf32>, tensor<4x6xf32> -> tensor<8x6xf32>
   // CHECK-NEXT: = gk.gather %arg0[%arg1] axis 1 : (tensor<4x6xf32>, tensor<4xi8>) -> tensor<4x4xf32>
   %1 = gk.gather %arg0[%arg1] axis 1 : (tensor<4x6xf32>, tensor<4xi8>) -> tensor<4x4xf32>
-  // CHECK-NEXT: = gk.scatter_add %arg0[%arg1], %arg0 : (tensor<4x6xf32>, tensor<4xi8>, tensor<4x6xf32>) -> tensor<4x6xf32>
-  %2 = gk.scatter_add %arg0[%arg1], %arg0 : (tensor<4x6xf32>, tensor<4xi8>, tensor<4x6xf32>) -> tensor<4x6xf32>
+  // CHECK-NEXT: = gk.scatter sum %arg0[%arg1], %arg0 : (tensor<4x6xf32>, tensor<4xi8>, tensor<4x6xf32>) -> tensor<4x6xf32>
+  %2 = gk.scatter sum %arg0[%arg1], %arg0 : (tensor<4x6xf32>, tensor<4xi8>, tensor<4x6xf32>) -> tensor<4x6xf32>
   return
 }
 

@@ -20,6 +20,7 @@ import structure_cases
 import torch
 from cases import Maker, as_json, run, to_numpy
 from graph_builder import expect_refusal, ingot, run_tests
+from properties import library_ops
 
 FAMILIES = pointwise_cases.FAMILIES + reduction_cases.FAMILIES + structure_cases.FAMILIES
 DECLARED = {op["name"]: op for op in json.loads(ingot("ops", "--json").stdout)["ops"]}
@@ -42,7 +43,7 @@ def check(cases, form):
 
 
 def test_every_composite_has_a_reference():
-    assert {case.name for case in all_cases()} == DECLARED.keys()
+    assert {case.name for case in all_cases()} | library_ops() == DECLARED.keys()
 
 
 def test_values():

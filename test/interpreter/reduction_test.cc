@@ -104,7 +104,7 @@ TEST(Reduction, Scan) {
 TEST(Reduction, ScatterAdd) {
   auto scatter = [](const Numbers& indices) {
     return Example("%x: <2x2xf32>, %i: <3xi32>, %u: <3x2xf32>",
-                   "%r = gk.scatter_add %x[%i], %u : (<2x2xf32>, <3xi32>, <3x2xf32>) -> <2x2xf32>",
+                   "%r = gk.scatter sum %x[%i], %u : (<2x2xf32>, <3xi32>, <3x2xf32>) -> <2x2xf32>",
                    {{100, 200, 300, 400}, indices, {1, 2, 3, 4, 5, 6}});
   };
   EXPECT_TRUE(scatter({1, 0, 1}).gives({103, 204, 306, 408}));

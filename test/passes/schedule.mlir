@@ -65,7 +65,7 @@ func.func @running_sum(%x: !matrix) -> !matrix {
 // CHECK: #gk.schedule<scatter,
 func.func @scattered_sum(%x: tensor<8x4xf32>, %i: tensor<3xi32>, %u: tensor<3x4xf32>)
     -> tensor<8x4xf32> {
-  %0 = gk.scatter_add %x[%i], %u
+  %0 = gk.scatter sum %x[%i], %u
       : (tensor<8x4xf32>, tensor<3xi32>, tensor<3x4xf32>) -> tensor<8x4xf32>
   return %0 : tensor<8x4xf32>
 }

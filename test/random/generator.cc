@@ -220,7 +220,7 @@ Value scatter(Sketch& s, Value x) {
   if (!s.fits(shape)) return {};
   Value target = s.operand(shape, elementOf(x));
   Value indices = indicesInto(s, target, 0, {shapeOf(updates)[0]});
-  return s.create<gk::ScatterAddOp>(target.getType(), target, indices, updates);
+  return s.create<gk::ScatterOp>(target.getType(), static_cast<gk::Combiner>(s.dice.below(4)), target, indices, updates);
 }
 
 Combiner combinerFor(Sketch& s, Value x) {

@@ -7,6 +7,7 @@ import json
 import numpy as np
 from command_line import enter_scratch_folder, ingot
 from graph_builder import compare, integers, normal
+from properties import library_ops
 from replies import describe, evaluate, expand, flatten, names, request, run
 
 # These need a running sum, a scattered sum or a remainder, which no primitive gives.
@@ -188,7 +189,7 @@ def check(cases):
 enter_scratch_folder()
 singles, others = list(float_cases(np.float32)), list(other_cases())
 listed = {op["name"] for op in json.loads(ingot("ops", "--json"))["ops"]}
-assert listed - {case.name for case in singles + others} == DECLINED
+assert listed - library_ops() - {case.name for case in singles + others} == DECLINED
 with np.errstate(all="ignore"):
     for cases in singles, list(float_cases(np.float16)), others:
         check(cases)

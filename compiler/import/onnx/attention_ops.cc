@@ -12,30 +12,10 @@ using namespace expanders;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-/*! \brief [batch, heads, length, width], also from [batch, length, heads * width]. */
-Tensor byHeads(const Node& node, const Tensor& x, StringRef attribute) {
-  if (x.rank() != 3) return requireRank(x, 4, "heads") ? x : node.scope.poison();
-  int64_t heads = node.options.sizes(attribute, 1)[0];
-  return swapAxes(reshape(x, {x.extent(0), x.extent(1), heads, floorDiv(x.extent(2), heads)}), 1,
-                  2);
-}
-
-Tensor joinHeads(const Tensor& x) {
-  return reshape(swapAxes(x, 1, 2), {x.extent(0), x.extent(2), x.extent(1) * x.extent(3)});
-}
-
 Tensor withPast(const Node& node, const Tensor& x, size_t input) {
   if (!node.has(input)) return x;
   for (int64_t axis : {0, 1, 3}) node.equate(x.extent(axis), node[input].extent(axis));
   return concat({node[input], node.settled(x)}, 2);
-}
-
-Tensor repeatHeads(const Tensor& x, const Expr& heads) {
-  Expr repeats = floorDiv(heads, x.extent(1));
-  if (repeats == 1) return x;
-  Tensor spread =
-      broadcastTo(insertAxis(x, 2), {x.extent(0), x.extent(1), repeats, x.extent(2), x.extent(3)});
-  return reshape(spread, {x.extent(0), heads, x.extent(2), x.extent(3)});
 }
 
 Tensor hide(const Tensor& scores, const Tensor& isVisible) {
@@ -86,6 +66,25 @@ Results attention(const Node& node) {
   return {node[0].rank() == 3 ? joinHeads(y) : y, keys, values, cast(stages[stage], y.element())};
 }
 
+Results flexAttention(const Node& node) {
+  for (size_t input : {0, 1, 2}) requireRank(node[input], 4, "queries, keys and values");
+  Tensor queries = widen(node[0]);
+  mlir::Type working = queries.element();
+  mlir::Type stated = node.options.has("softmax_precision") ? elementFor(node.scope, node.options.integer("softmax_precision")) : working;
+  auto modified = [&](StringRef name, const Tensor& x) {
+    if (!node.options.has(name)) return x;
+    Results results = node.subgraph(name, cast(x, stated), {});
+    if (results.size() != 1) return node.scope.fail("'{0}' must have one output", name);
+    return cast(conform(results[0], x.shape(), name), x.element());
+  };
+  Tensor scale = node.options.has("scale") ? node.scope.fill(node.options.real("scale"), working)
+                                           : 1 / sqrt(node.scope.size(queries.extent(3), working));
+  Tensor scores = node.product(queries * scale, swapAxes(repeatHeads(widen(node[1]), queries.extent(1)), 2, 3));
+  if (stated.isF64()) scores = asFloat64(scores);
+  Tensor shares = modified("prob_mod", node.call("Softmax", modified("score_mod", scores), {{"axis", int64_t{-1}}}));
+  return cast(node.product(cast(shares, working), repeatHeads(widen(node[2]), queries.extent(1))), node[2].element());
+}
+
 Results rotate(const Node& node) {
   Tensor x = widen(byHeads(node, node[0], "num_heads"));
   Expr turned = node.options.sizes("rotary_embedding_dim", 1, Axes{0})[0];
@@ -116,11 +115,31 @@ Results rotate(const Node& node) {
 
 }  // namespace
 
+Tensor byHeads(const Node& node, const Tensor& x, StringRef attribute) {
+  if (x.rank() != 3) return requireRank(x, 4, "heads") ? x : node.scope.poison();
+  int64_t heads = node.options.sizes(attribute, 1)[0];
+  return swapAxes(reshape(x, {x.extent(0), x.extent(1), heads, floorDiv(x.extent(2), heads)}), 1,
+                  2);
+}
+
+Tensor joinHeads(const Tensor& x) {
+  return reshape(swapAxes(x, 1, 2), {x.extent(0), x.extent(2), x.extent(1) * x.extent(3)});
+}
+
+Tensor repeatHeads(const Tensor& x, const Expr& heads) {
+  Expr repeats = floorDiv(heads, x.extent(1));
+  if (repeats == 1) return x;
+  Tensor spread =
+      broadcastTo(insertAxis(x, 2), {x.extent(0), x.extent(1), repeats, x.extent(2), x.extent(3)});
+  return reshape(spread, {x.extent(0), heads, x.extent(2), x.extent(3)});
+}
+
 Family attentionOps() {
   return {
       // The softmax is always in at least float32.
       {"Attention", attention,
        "is_causal kv_num_heads q_num_heads qk_matmul_output_mode scale softcap softmax_precision"},
+      {"FlexAttention", flexAttention, "scale score_mod prob_mod softmax_precision", kPreview},
       {"RotaryEmbedding", rotate, "interleaved num_heads rotary_embedding_dim"},
   };
 }

@@ -3,6 +3,8 @@
  * \brief ONNX's ops that pick elements by position.
  */
 #include "compiler/import/onnx/ops.h"
+#include "compiler/import/onnx/run_time_shapes.h"
+#include "expanders/positions.h"
 
 namespace ingot::onnx {
 namespace {
@@ -33,6 +35,7 @@ Range rangeOf(const Expr& start, const Expr& end, int64_t step, const Expr& exte
 }
 
 Results sliceRanges(const Node& node) {
+  if (!node.isKnown(1) || !node.isKnown(2) || !node.isFixed(3) || !node.isFixed(4)) return sliceAtRunTime(node);
   auto bounds = [&](StringRef name, size_t input) {
     return node.opset >= 10 ? node.sizes(input)
                             : llvm::to_vector_of<Expr, 4>(node.options.integers(name));
@@ -88,13 +91,6 @@ void requireRoom(const Node& node, const Tensor& indices, int64_t axis) {
           {gk::max(node.facts.apply(*last), 0), gk::min(gk::product(indices.shape()), 1)});
 }
 
-/*! \brief Indices as int64, counted from the front. */
-Tensor fromFront(const Tensor& indices, const Expr& extent) {
-  requireInteger(indices, "the indices");
-  Tensor wide = cast(indices, indices.scope().builder().getI64Type());
-  return where(wide < 0, wide + indices.scope().size(extent, wide.element()), wide);
-}
-
 Results gatherAlong(const Node& node) {
   Tensor x = node[0];
   int64_t axis = x.axis(node.options.integer("axis", 0));
@@ -113,30 +109,6 @@ Results gatherAlong(const Node& node) {
                            get<Expr>(known->front()), axis, x.str());
   return reshape(slice(x, axis, {index, 1}), shape);
 }
-
-/*! \brief A row-major position in the leading axes of a tensor, built an axis at a time. */
-struct Position {
-  Tensor flat;
-  Tensor isInside;
-
-  explicit Position(Scope& scope)
-      : flat(scope.fill(0, scope.builder().getI64Type())),
-        isInside(scope.fill(1, scope.builder().getI1Type())) {}
-
-  void descend(const Tensor& index, const Expr& extent) {
-    Tensor size = flat.scope().size(extent, flat.element());
-    isInside = isInside & (index >= 0) & (index < size);
-    flat = flat * size + index;
-  }
-
-  Tensor pick(const Node& node, int64_t axes) const {
-    Tensor x = node[0];
-    Shape shape = x.shape();
-    Expr rows = gk::product(llvm::ArrayRef<Expr>(shape).take_front(axes));
-    shape.insert(shape.erase(shape.begin(), shape.begin() + axes), rows);
-    return node.lookUp(reshape(x, shape), where(isInside, flat, -1), 0);
-  }
-};
 
 Results gatherTuples(const Node& node) {
   Tensor x = node[0];
@@ -159,27 +131,38 @@ Results gatherTuples(const Node& node) {
     Expr extent = x.extent(batched + part);
     position.descend(fromFront(reshape(slice(tuples, -1, {part, 1}), leading), extent), extent);
   }
-  return position.pick(node, batched + depth);
+  Shape rows = joined(gk::product(extentsBefore(x, batched + depth)), extentsFrom(x, batched + depth));
+  return node.lookUp(reshape(x, rows), position.checked(), 0);
 }
 
 Results gatherElements(const Node& node) {
   Tensor x = node[0];
   int64_t along = x.axis(node.options.integer("axis", 0));
-  if (!requireRank(node[1], x.rank(), "the indices")) return {};
-  Position position(node.scope);
-  for (int64_t axis : llvm::seq(x.rank())) {
-    position.descend(
-        axis == along ? fromFront(node[1], x.extent(axis)) : node.scope.iota(node[1].shape(), axis),
-        x.extent(axis));
-  }
-  return position.pick(node, x.rank());
+  return node.lookUp(flatten(x), positionsAlong(x, fromFront(node[1], x.extent(along)), along), 0);
+}
+
+Results oneHot(const Node& node) {
+  Expr depth = node.size(1);
+  Tensor indices = fromFront(asInt64(node[0]), depth);
+  int64_t axis = indices.axis(node.options.integer("axis", -1), 1);
+  Tensor values = conform(node[2], {2}, "the values");
+  Tensor isOn = equal(insertAxis(indices, axis), along(node.scope.iota(depth, 0), axis, indices.rank() + 1));
+  return where(isOn, pick(values, 0, 1), pick(values, 0, 0));
+}
+
+Results reverseSequence(const Node& node) {
+  Tensor x = node[0];
+  int64_t time = x.axis(node.options.integer("time_axis", 0));
+  int64_t batch = x.axis(node.options.integer("batch_axis", 1));
+  Tensor lengths = along(conform(asInt64(node[1]), x.extent(batch), "the lengths"), batch, x.rank());
+  Tensor steps = node.scope.iota(x.shape(), time);
+  return node.lookUp(flatten(x), positionsAlong(x, where(steps < lengths, lengths - 1 - steps, steps), time), 0);
 }
 
 Results triangle(const Node& node) {
   Tensor x = node[0];
   if (x.rank() < 2) return node.scope.fail("needs at least rank 2, not {0}", x.str());
-  Shape matrix = {x.extent(-2), x.extent(-1)};
-  Tensor diagonal = node.scope.iota(matrix, 1) - node.scope.iota(matrix, 0);
+  Tensor diagonal = diagonalNumbers(node.scope, x.extent(-2), x.extent(-1));
   Operand k = node.has(1) ? Operand(scalar(node[1], "k")) : Operand(0);
   return where(node.options.flag("upper", true) ? diagonal >= k : diagonal <= k, x, 0);
 }
@@ -192,6 +175,8 @@ Family indexingOps() {
       {"Gather", gatherAlong, "axis"},
       {"GatherND", gatherTuples, "batch_dims"},
       {"GatherElements", gatherElements, "axis"},
+      {"OneHot", oneHot, "axis"},
+      {"ReverseSequence", reverseSequence, "batch_axis time_axis"},
       {"Trilu", triangle, "upper"},
   };
 }

@@ -136,6 +136,7 @@ AttributeProto decodeAttribute(pbf_reader message, int depth) {
       case block(7): for (float real : message.get_packed_float()) attribute.reals.push_back(real); break;
       case varint(3): case varint(8): case block(8): appendIntegers(message, attribute.integers); break;
       case block(4): attribute.text = textOf(message); break;
+      case block(9): attribute.texts.push_back(textOf(message)); break;
       case block(5): attribute.tensor = {decodeTensor(message.get_message())}; break;
       case block(6): attribute.graph.push_back(decodeGraph(message.get_message(), depth + 1)); break;
       case varint(20): attribute.type = message.get_enum(); break;

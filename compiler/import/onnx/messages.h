@@ -50,6 +50,7 @@ struct AttributeProto {
   llvm::SmallVector<int64_t, 4> integers;
   llvm::SmallVector<double, 1> reals;
   StringRef text;
+  Names texts;
   std::vector<TensorProto> tensor;  //!< At most one, like the next.
   std::vector<GraphProto> graph;
 };

@@ -4,6 +4,7 @@
  */
 #include "compiler/import/onnx/node.h"
 
+#include "expanders/control.h"
 #include "expanders/registry.h"
 
 namespace ingot::onnx {
@@ -23,28 +24,63 @@ double Node::real(StringRef name, float fallback) const {
   return options.has(name) ? options.real(name) : fallback;
 }
 
+SmallVector<double> Node::reals(StringRef name) const {
+  auto list = options.attributes().getAs<ArrayAttr>(name);
+  if (!list || !llvm::all_of(list, llvm::IsaPred<FloatAttr>)) {
+    scope.require(!options.has(name), "the attribute '{0}' must be a list of floats", name);
+    return {};
+  }
+  return llvm::map_to_vector(list.getAsRange<FloatAttr>(), [](FloatAttr x) { return x.getValueAsDouble(); });
+}
+
+bool Node::isKnown(size_t input) const {
+  return !has(input) || known.find(inputs[input]) || gk::elementCount(inputs[input]) == 0;
+}
+
+bool Node::isFixed(size_t input) const {
+  return !has(input) || (isKnown(input) && llvm::all_of(elements(input), [&](const Known& element) {
+    const Expr* size = std::get_if<Expr>(&element);
+    return !size || facts.apply(*size).asConstant();
+  }));
+}
+
 KnownElements Node::elements(size_t input) const {
   if (!(*this)[input]) return {};
   if (const KnownElements* found = known.find(inputs[input])) return *found;
-  if (gk::elementCount(inputs[input]) != 0) {
-    scope.fail(
-        "input {0} decides a shape, so it must follow from constants and shapes alone; "
-        "if it does, but through floats, fix the sizes with --dim",
-        input);
-  }
+  scope.require(isKnown(input), "input {0} must follow from constants and shapes alone", input);
   return {};
 }
 
 Shape Node::sizes(size_t input) const {
   Shape values;
   if (!requireInteger((*this)[input], "input " + std::to_string(input))) return values;
+  if (!isKnown(input)) return measured((*this)[input]);
   for (const Known& element : elements(input))
     values.push_back(facts.apply(std::get<Expr>(element)));
   return values;
 }
 
+Expr Node::size(size_t input) const {
+  Tensor x = scalar((*this)[input], "input " + std::to_string(input));
+  if (!x) return 1;
+  if (!isKnown(input)) return measured(asInt64(x))[0];
+  Known only = elements(input).front();
+  if (const Expr* size = std::get_if<Expr>(&only)) return facts.apply(*size);
+  bool fits = scope.require(std::abs(get<double>(only)) <= gk::kMaxElements, "input {0} is no size", input);
+  return fits ? static_cast<int64_t>(get<double>(only)) : 1;
+}
+
+Shape Node::measured(const Tensor& values) const {
+  return measure(isTaken ? where(Tensor(scope, isTaken), values, maximum(values, 0)) : values);
+}
+
+void Node::demand(const Tensor& holds, const Twine& complaint) const {
+  check(isTaken ? holds | !Tensor(scope, isTaken) : holds, complaint);
+}
+
 Axes Node::integers(size_t input) const {
   Axes values;
+  elements(input);
   for (const Expr& size : sizes(input)) {
     scope.require(size.asConstant().has_value(),
                   "input {0} must be constant, but holds {1}; fix that size with --dim", input,
@@ -103,9 +139,12 @@ DictionaryAttr Node::settings(ArrayRef<Setting> values) const {
   return list.getDictionary(builder.getContext());
 }
 
+Results Node::callAll(StringRef composite, ArrayRef<Tensor> operands, ArrayRef<Setting> values) const {
+  return expanders::expandByName(composite, {scope, operands, {scope, settings(values)}});
+}
+
 Tensor Node::call(StringRef composite, ArrayRef<Tensor> operands, ArrayRef<Setting> values) const {
-  Results results =
-      expanders::expandByName(composite, {scope, operands, {scope, settings(values)}});
+  Results results = callAll(composite, operands, values);
   return scope.failed() ? scope.poison() : results.front();
 }
 

@@ -29,21 +29,40 @@ struct Node {
   SizeFacts& facts;
   WeightReader& weights;
   mlir::Value isTaken;  //!< Whether a call takes the branch that the node is in; null if all do.
+  /*! \brief Imports a graph of the node's. Its nodes count only where the condition holds, if any. */
+  llvm::function_ref<Results(StringRef name, llvm::ArrayRef<Tensor> inputs, mlir::Value condition)> subgraph;
 
   bool has(size_t input) const { return input < inputs.size() && inputs[input]; }
   bool wants(size_t output) const { return output < outputs.size() && !outputs[output].empty(); }
   Tensor operator[](size_t input) const;
+  /*! \brief The input, or else a number of that type. */
+  Tensor orElse(size_t input, expanders::Number number, mlir::Type element) const {
+    return has(input) ? (*this)[input] : scope.fill(number, element);
+  }
   llvm::SmallVector<Tensor> all() const;
+  /*! \brief An attribute that is a list of floats, or nothing. */
+  llvm::SmallVector<double> reals(StringRef name) const;
   /*! \brief A float attribute. */
   double real(StringRef name, float fallback) const;
 
-  /*! \brief The elements of an input, which must follow from shapes and constants. */
+  /*! \brief Whether an input is left out, or follows from shapes and constants. */
+  bool isKnown(size_t input) const;
+  /*! \brief The same, where it may not depend on a dynamic size either. */
+  bool isFixed(size_t input) const;
+  /*! \brief The elements of an input, which must be known. */
   KnownElements elements(size_t input) const;
+  /*! \brief Those of integers. Unless they are known, each call measures them, and none may be negative. */
   Shape sizes(size_t input) const;
-  /*! \brief The same, where they may not depend on a dynamic size either. */
+  /*! \brief The only element of an input of any type, rounded toward zero. */
+  Expr size(size_t input) const;
+  /*! \brief The elements of an input, which must be fixed. */
   Axes integers(size_t input) const;
   /*! \brief A list that is an attribute before opset `since`, and from then on an input. */
   std::optional<Axes> list(StringRef name, size_t input, int64_t since) const;
+
+  /*! \brief `measure` and `check`, which cannot fail a call that does not take the node's branch. */
+  Shape measured(const Tensor& values) const;
+  void demand(const Tensor& holds, const llvm::Twine& complaint) const;
 
   /*! \brief The tensor with the facts that are known by now in its shape. */
   Tensor settled(const Tensor& x) const;
@@ -62,6 +81,7 @@ struct Node {
 
   using Setting = std::pair<StringRef, std::variant<int64_t, double, Axes, StringRef>>;
   mlir::DictionaryAttr settings(llvm::ArrayRef<Setting> values) const;
+  Results callAll(StringRef composite, llvm::ArrayRef<Tensor> operands, llvm::ArrayRef<Setting> values = {}) const;
   /*! \brief The first result of one of Ingot's composites. */
   Tensor call(StringRef composite, llvm::ArrayRef<Tensor> operands,
               llvm::ArrayRef<Setting> values = {}) const;

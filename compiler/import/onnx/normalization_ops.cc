@@ -3,6 +3,7 @@
  * \brief ONNX's softmax and normalizations, and those that ONNX Runtime's optimisers write.
  */
 #include "compiler/import/onnx/ops.h"
+#include "expanders/sliding.h"
 
 namespace ingot::onnx {
 namespace {
@@ -83,13 +84,57 @@ Tensor perChannel(const Node& node, size_t input, const Tensor& x) {
 }
 
 Results batchNormalization(const Node& node) {
-  if (node.options.flag("training_mode") || node.wants(1) || !node.options.flag("spatial", true))
-    return node.scope.fail("only the inference form with spatial statistics is supported");
+  bool trains = node.options.flag("training_mode");
+  if ((node.wants(1) && !trains) || !node.options.flag("spatial", true))
+    return node.scope.fail("needs spatial statistics, and opset 14 for the training form");
   Tensor x = widen(node[0]);
-  Tensor factor =
-      perChannel(node, 1, x) * rsqrt(perChannel(node, 4, x) + node.real("epsilon", 1e-5F));
-  Tensor y = (x - perChannel(node, 3, x)) * factor + perChannel(node, 2, x);
-  return cast(reshape(y, x.shape()), node[0].element());
+  Moments moments{perChannel(node, 3, x), x, perChannel(node, 4, x)};
+  Results running;
+  if (trains) {
+    Axes others = axesFrom(2, x);
+    others.push_back(0);
+    Moments own = momentsOf(x, others);
+    double kept = node.real("momentum", 0.9F);
+    running = {cast(flatten(moments.mean * kept + own.mean * (1 - kept)), node[3].element()),
+               cast(flatten(moments.variance * kept + own.variance * (1 - kept)), node[4].element())};
+    moments = own;
+  }
+  Tensor factor = perChannel(node, 1, x) * rsqrt(moments.variance + node.real("epsilon", 1e-5F));
+  Tensor y = (x - moments.mean) * factor + perChannel(node, 2, x);
+  running.insert(running.begin(), cast(reshape(y, x.shape()), node[0].element()));
+  return running;
+}
+
+/*! \brief Before opset 21, the parameters are those of each group. */
+Results groupNormalization(const Node& node) {
+  Tensor x = node[0];
+  int64_t groups = std::max<int64_t>(node.options.sizes("num_groups", 1)[0], 1);
+  x.axis(1);
+  Tensor grouped = reshape(x, {x.extent(0), groups, floorDiv(x.extent(1), groups) * gk::product(extentsFrom(x, 2))});
+  Tensor y = standardize(grouped, {2}, node.real("epsilon", 1e-5F), true).value;
+  if (node.opset >= 21) y = reshape(y, x.shape());
+  return cast(reshape(y * perChannel(node, 1, y) + perChannel(node, 2, y), x.shape()), x.element());
+}
+
+Results lpNormalization(const Node& node) {
+  Tensor x = widen(node[0]);
+  Tensor norm = node.call("Norm", x, {{"axis", node.options.integer("axis", -1)}, {"ord", node.options.integer("p", 2)}, {"keep_dims", int64_t{1}}});
+  return cast(where(equal(norm, 0), 0, x / norm), node[0].element());
+}
+
+Results meanVarianceNormalization(const Node& node) {
+  requireFloat(node[0], "input 0");
+  Moments moments = momentsOf(widen(node[0]), node.options.integers("axes", Axes{0, 2, 3}));
+  return cast(moments.centered / (sqrt(moments.variance) + 1e-9), node[0].element());
+}
+
+Results localResponse(const Node& node) {
+  Tensor x = widen(node[0]);
+  int64_t size = node.options.sizes("size", 1)[0];
+  if (!node.scope.require(size > 0 && x.rank() > 1, "needs channels, and a positive size")) return {};
+  Tensor sums = pool(Combiner::Sum, square(x), Sliding{1, size, 1, 1, (size - 1) / 2, size / 2, x.extent(1)});
+  Tensor base = node.real("bias", 1) + node.real("alpha", 1e-4F) / static_cast<double>(size) * sums;
+  return cast(x / power(base, node.real("beta", 0.75)), node[0].element());
 }
 
 Results instanceNormalization(const Node& node) {
@@ -110,7 +155,11 @@ Family normalizationOps() {
       {"SimplifiedLayerNormalization", rmsNormalization, kRows},
       {"SkipLayerNormalization", skipNormalization<true>, "epsilon", kMicrosoft},
       {"SkipSimplifiedLayerNormalization", skipNormalization<false>, "epsilon", kMicrosoft},
-      {"BatchNormalization", batchNormalization, "epsilon momentum spatial training_mode"},
+      {"BatchNormalization", batchNormalization, "epsilon momentum spatial training_mode is_test"},
+      {"GroupNormalization", groupNormalization, "epsilon num_groups stash_type"},
+      {"LpNormalization", lpNormalization, "axis p"},
+      {"MeanVarianceNormalization", meanVarianceNormalization, "axes"},
+      {"LRN", localResponse, "alpha beta bias size"},
       {"InstanceNormalization", instanceNormalization, "epsilon"},
   };
 }

@@ -19,6 +19,7 @@ void forEachRead(const NodeProto& node, llvm::function_ref<void(StringRef)> visi
     for (const GraphProto& graph : attribute.graph) {
       llvm::DenseSet<StringRef> own;
       for (const NodeProto& inner : graph.nodes) own.insert_range(inner.outputs);
+      for (const ValueInfoProto& input : graph.inputs) own.insert(input.name);
       auto visitOuter = [&](StringRef name) {
         if (!own.contains(name)) visit(name);
       };

@@ -9,14 +9,6 @@ namespace {
 
 using namespace expanders;
 
-/*! \brief As NumPy's `matmul`, where a vector counts as one row or one column. */
-Tensor multiply(const Node& node, const Tensor& a, const Tensor& b) {
-  Tensor y =
-      node.product(a.rank() == 1 ? insertAxis(a, 0) : a, b.rank() == 1 ? insertAxis(b, 1) : b);
-  if (a.rank() == 1) y = dropAxes(y, -2);
-  return b.rank() == 1 ? dropAxes(y, -1) : y;
-}
-
 Tensor scaled(const Node& node, const Tensor& x, StringRef factor) {
   double value = node.real(factor, 1);
   node.scope.require(gk::isFloat(x.element()) || value == std::trunc(value),
@@ -53,10 +45,19 @@ Results gemm(const Node& node) {
 
 }  // namespace
 
+Tensor multiply(const Node& node, const Tensor& a, const Tensor& b) {
+  Tensor y =
+      node.product(a.rank() == 1 ? insertAxis(a, 0) : a, b.rank() == 1 ? insertAxis(b, 1) : b);
+  if (a.rank() == 1) y = dropAxes(y, -2);
+  return b.rank() == 1 ? dropAxes(y, -1) : y;
+}
+
 Family productOps() {
   return {
       {"MatMul", [](const Node& n) -> Results { return multiply(n, n[0], n[1]); }},
-      {"Gemm", gemm, "alpha beta transA transB"},
+      {"Gemm", gemm, "alpha beta transA transB broadcast"},
+      {"Einsum", [](const Node& n) -> Results { return n.call("Einsum", n.all(), {{"equation", n.options.text("equation")}}); }, "equation"},
+      {"Det", [](const Node& n) -> Results { return n.call("Det", n[0]); }},
       {"FusedGemm", gemm, "alpha beta transA transB activation activation_alpha activation_beta",
        kMicrosoft},
       {"FusedMatMul",

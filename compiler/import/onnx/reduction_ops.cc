@@ -3,6 +3,7 @@
  * \brief ONNX's reductions and running sums.
  */
 #include "compiler/import/onnx/ops.h"
+#include "compiler/import/onnx/run_time_shapes.h"
 
 namespace ingot::onnx {
 namespace {
@@ -39,16 +40,31 @@ Tensor logOfSumOfExponentials(const Tensor& x, Reducer over) {
   return logOfSum(exp(x - shift), over) + shift;
 }
 
-/*! \brief From opset `Since` on, the axes are an input. */
-template <Formula Compute, int64_t Since = 18>
-Results reduction(const Node& node) {
-  Tensor x = node[0];
-  Axes axes = node.list("axes", 1, Since).value_or(Axes());
-  if (!axes.empty() || !node.options.flag("noop_with_empty_axes")) axes = x.axes(axes);
+Tensor reduceOver(Formula compute, const Tensor& x, const Axes& axes) {
   auto over = [&](Combiner combiner, const Tensor& terms) {
     return axes.empty() ? terms : reduce(combiner, terms, axes);
   };
-  Tensor result = cast(Compute(widen(x), over), x.element());
+  return cast(compute(widen(x), over), x.element());
+}
+
+/*! \brief Each axis becomes one that stays and one that is reduced, of which one has extent 1. */
+Tensor reduceAtRunTime(const Node& node, Formula compute) {
+  Tensor x = node[0];
+  Tensor isNamed = namedAxes(node, 1, x.rank());
+  Tensor extents = vectorOf(node.scope, x.shape());
+  Shape pairs = node.measured(stack({where(isNamed, 1, extents), where(isNamed, extents, 1)}, 1));
+  Axes reduced = llvm::map_to_vector<4>(llvm::seq(x.rank()), [](int64_t axis) { return 2 * axis + 1; });
+  Tensor y = dropAxes(reduceOver(compute, reshape(x, pairs), reduced), reduced);
+  return node.options.flag("keepdims", true) ? y : reshape(y, withoutAxes(node, x.shape(), 1));
+}
+
+/*! \brief From opset `Since` on, the axes are an input. */
+template <Formula Compute, int64_t Since = 18>
+Results reduction(const Node& node) {
+  if (!node.isFixed(1)) return reduceAtRunTime(node, Compute);
+  Axes axes = node.list("axes", 1, Since).value_or(Axes());
+  if (!axes.empty() || !node.options.flag("noop_with_empty_axes")) axes = node[0].axes(axes);
+  Tensor result = reduceOver(Compute, node[0], axes);
   return node.options.flag("keepdims", true) ? result : dropAxes(result, axes);
 }
 
@@ -57,20 +73,29 @@ Results positionOf(const Node& node) {
   Tensor x = node[0];
   int64_t axis = x.axis(node.options.integer("axis", 0));
   bool last = node.options.flag("select_last_index");
-  // Each of these turns the order round without overflowing.
-  if (!Largest) x = gk::isFloat(x.element()) ? -x : -x - 1;
-  Tensor position = node.call("ArgMax", last ? reverse(x, axis) : x,
+  Tensor position = node.call(Largest ? "ArgMax" : "ArgMin", last ? reverse(x, axis) : x,
                               {{"axis", axis},
                                {"output_type", StringRef("int64")},
                                {"keep_dims", int64_t{node.options.flag("keepdims", true)}}});
   return last ? node.scope.size(x.extent(axis) - 1, position.element()) - position : position;
 }
 
+/*! \brief Before opset 13, it covers every axis from the given one on. */
+Results hardmax(const Node& node) {
+  int64_t axis = node[0].axis(node.options.integer("axis", node.opset < 13 ? 1 : -1));
+  Tensor x = node.opset < 13 ? asMatrix(node[0], std::exchange(axis, 1)) : node[0];
+  Tensor best = node.call("ArgMax", x, {{"axis", axis}, {"output_type", StringRef("int64")}, {"keep_dims", int64_t{1}}});
+  return reshape(cast(equal(best, node.scope.iota(x.shape(), axis)), x.element()), node[0].shape());
+}
+
 Tensor accumulate(const Node& node, StringRef composite) {
-  return node.call(composite, node[0],
-                   {{"axis", node.integers(1)},
-                    {"exclusive", node.options.integer("exclusive", 0)},
-                    {"reverse", node.options.integer("reverse", 0)}});
+  bool isFixed = node.isFixed(1);
+  scalar(node[1], "the axis");
+  Tensor y = node.call(composite, isFixed ? node[0] : aroundAxis(node, node[0], 1),
+                       {{"axis", isFixed ? node.integers(1) : Axes{1}},
+                        {"exclusive", node.options.integer("exclusive", 0)},
+                        {"reverse", node.options.integer("reverse", 0)}});
+  return reshape(y, node[0].shape());
 }
 
 }  // namespace
@@ -90,6 +115,7 @@ Family reductionOps() {
       {"ReduceLogSumExp", reduction<logOfSumOfExponentials>, kReducing},
       {"ArgMax", positionOf<true>, "axis keepdims select_last_index"},
       {"ArgMin", positionOf<false>, "axis keepdims select_last_index"},
+      {"Hardmax", hardmax, "axis"},
       {"CumSum", [](const Node& n) -> Results { return accumulate(n, "CumSum"); },
        "exclusive reverse"},
       {"CumProd", [](const Node& n) -> Results { return accumulate(n, "CumProd"); },

@@ -6,6 +6,8 @@
 #include <numeric>
 
 #include "compiler/import/onnx/ops.h"
+#include "compiler/import/onnx/run_time_shapes.h"
+#include "expanders/positions.h"
 
 namespace ingot::onnx {
 namespace {
@@ -53,19 +55,35 @@ Results shapeOf(const Node& node) {
 }
 
 /*! \brief A bound of a range. A size that was cast to a float stays a size. */
-Known boundOf(const Node& node, size_t input) {
+std::optional<Known> boundOf(const Node& node, size_t input) {
   requireSameElement(node[0], scalar(node[input], "a bound"));
   auto cast = node.has(input) ? node.inputs[input].getDefiningOp<gk::CastOp>() : nullptr;
   bool isSize = cast && !node.known.find(cast) && gk::isFloat(gk::elementOf(cast)) &&
                 gk::elementOf(cast.getInput()).isSignlessInteger(64);
   const KnownElements* size = isSize ? node.known.find(cast.getInput()) : nullptr;
-  KnownElements elements = size ? *size : node.elements(input);
-  return elements.empty() ? Expr(1) : elements.front();
+  if (node.scope.failed() || (!size && !node.isKnown(input))) return std::nullopt;
+  return size ? size->front() : node.elements(input).front();
+}
+
+Expr measureRange(const Node& node) {
+  auto bound = [&](size_t input) {
+    Tensor x = scalar(node[input], "a bound");
+    return gk::isFloat(x.element()) ? asFloat64(x) : asInt64(x);
+  };
+  Tensor span = bound(1) - bound(0);
+  Tensor step = bound(2);
+  node.demand(notEqual(step, 0), "cannot count in steps of 0");
+  Tensor count = gk::isFloat(step.element()) ? ceil(span / step) : -node.call("FloorDiv", {-span, step});
+  return node.measured(maximum(asInt64(count), 0))[0];
 }
 
 Expr countRange(const Node& node) {
-  KnownElements bounds = {boundOf(node, 0), boundOf(node, 1), boundOf(node, 2)};
-  if (node.scope.failed()) return 0;
+  KnownElements bounds;
+  for (size_t input : {0, 1, 2}) {
+    std::optional<Known> bound = boundOf(node, input);
+    if (!bound) return measureRange(node);
+    bounds.push_back(*bound);
+  }
   auto isReal = [](const Known& bound) { return std::holds_alternative<double>(bound); };
   if (llvm::all_of(bounds, isReal)) {
     double count =
@@ -73,13 +91,13 @@ Expr countRange(const Node& node) {
     bool fits = node.scope.require(count <= gk::kMaxElements, "cannot count {0} elements", count);
     return fits && count > 0 ? static_cast<int64_t>(count) : 0;
   }
-  Shape whole = llvm::map_to_vector<4>(bounds, [&](const Known& bound) -> Expr {
-    if (!isReal(bound)) return node.facts.apply(get<Expr>(bound));
-    double real = get<double>(bound);
-    bool fits = node.scope.require(std::abs(real) <= gk::kMaxElements && real == std::floor(real),
-                                   "counts in fractions to a dynamic size; fix that with --dim");
-    return fits ? static_cast<int64_t>(real) : 1;
-  });
+  Shape whole;
+  for (const Known& bound : bounds) {
+    double real = isReal(bound) ? get<double>(bound) : 0;
+    if (!(std::abs(real) <= gk::kMaxElements) || real != std::floor(real)) return measureRange(node);
+    whole.push_back(isReal(bound) ? static_cast<int64_t>(real) : node.facts.apply(get<Expr>(bound)));
+  }
+  if (!whole[2].asConstant()) return measureRange(node);
   int64_t step = whole[2].asConstant().value_or(0);
   if (!node.scope.require(step != 0 && step != INT64_MIN, "cannot count in steps of {0}", whole[2]))
     return 0;
@@ -96,6 +114,7 @@ Results range(const Node& node) {
 
 // A dynamic size that turns out to be 0 is taken as it is, as if `allowzero` were set.
 Results reshapeTo(const Node& node) {
+  if (!node.isKnown(1)) return reshapeAtRunTime(node);
   Tensor x = node[0];
   Shape shape = node.sizes(1);
   Expr* open = nullptr;
@@ -116,17 +135,16 @@ Results reshapeTo(const Node& node) {
   return reshape(node.settled(x), node.facts.apply(shape));
 }
 
-Results flatten(const Node& node) {
+Results flattenAround(const Node& node) {
   Tensor x = node[0];
   int64_t axis = node.options.integer("axis", 1);
   if (axis != x.rank()) axis = x.axis(axis);
-  Shape shape = x.shape();
-  return reshape(x, {gk::product(ArrayRef<Expr>(shape).take_front(axis)),
-                     gk::product(ArrayRef<Expr>(shape).drop_front(axis))});
+  return asMatrix(x, axis);
 }
 
 Results squeezeAxes(const Node& node) {
   Tensor x = node[0];
+  if (!node.isFixed(1)) return reshape(x, withoutAxes(node, x.shape(), 1));
   Axes axes = node.list("axes", 1, 13).value_or(Axes());
   if (!axes.empty()) {
     for (int64_t axis : axes) node.equate(x.extent(x.axis(axis)), 1);
@@ -142,6 +160,7 @@ Results squeezeAxes(const Node& node) {
 }
 
 Results unsqueeze(const Node& node) {
+  if (!node.isFixed(1)) return unsqueezeAtRunTime(node);
   Tensor x = node[0];
   std::optional<Axes> axes = node.list("axes", 1, 13);
   if (!axes) return node.scope.fail("needs axes");
@@ -161,8 +180,9 @@ Results permute(const Node& node) {
 }
 
 Results expand(const Node& node) {
-  node.meet(node.sizes(1), node[0].shape());
-  return broadcastTo(node[0], broadcastShape(node.scope, node[0].shape(), node.sizes(1)));
+  Shape shape = node.sizes(1);
+  node.meet(shape, node[0].shape());
+  return broadcastTo(node[0], broadcastShape(node.scope, node[0].shape(), node.facts.apply(shape)));
 }
 
 Results tile(const Node& node) {
@@ -241,6 +261,7 @@ Tensor padAxis(const Node& node, const Tensor& x, int64_t axis, const Expr& head
 }
 
 Results padEdges(const Node& node) {
+  if (!node.isKnown(1) || !node.isFixed(3)) return padAtRunTime(node);
   Tensor x = node[0];
   Shape pads =
       node.opset >= 11 ? node.sizes(1) : llvm::to_vector_of<Expr, 4>(node.options.integers("pads"));
@@ -260,6 +281,13 @@ Results padEdges(const Node& node) {
   return x;
 }
 
+Results eyeLike(const Node& node) {
+  Tensor x = node[0];
+  requireRank(x, 2, "input 0");
+  Tensor isOne = equal(diagonalNumbers(node.scope, x.extent(0), x.extent(1)), node.options.integer("k", 0));
+  return cast(isOne, node.options.has("dtype") ? elementFor(node.scope, node.options.integer("dtype")) : x.element());
+}
+
 }  // namespace
 
 Family shapeOps() {
@@ -273,7 +301,7 @@ Family shapeOps() {
        }},
       {"Range", range, "stash_type"},
       {"Reshape", reshapeTo, "allowzero"},
-      {"Flatten", flatten, "axis"},
+      {"Flatten", flattenAround, "axis"},
       {"Squeeze", squeezeAxes, "axes"},
       {"Unsqueeze", unsqueeze, "axes"},
       {"Transpose", permute, "perm"},
@@ -281,6 +309,7 @@ Family shapeOps() {
       {"Tile", tile},
       {"Concat", join, "axis"},
       {"Split", split, "axis split num_outputs"},
+      {"EyeLike", eyeLike, "dtype k"},
       {"Pad", padEdges, "mode pads value"},
   };
 }

@@ -4,6 +4,7 @@
  */
 #include "compiler/import/onnx/size_facts.h"
 
+#include "dialects/routines.h"
 #include "expanders/movement.h"
 
 namespace ingot::onnx {
@@ -90,6 +91,8 @@ void SizeFacts::solveForName(const Expr& difference, const Expr& preferred, mlir
 void SizeFacts::equate(const Expr& a, const Expr& b, mlir::Location origin) {
   if (a == b || isClosed_) return;
   Expr difference = apply(a) - apply(b);
+  // A size that is measured has no value yet when a call's inputs are checked.
+  if (has(difference, [](const AtomData& atom) { return atom.name.starts_with(gk::kMeasuredPrefix); })) return;
   if (difference.asConstant() || !weighed_.insert(difference).second) return;
   Samples valid = samplesWithZero(difference);
   // Two ways to write one size, such as the lengths of x[1:] and x[:-1], ask nothing of a call.

@@ -26,7 +26,7 @@ class Survey {
       int64_t version = opset == opsets.end() ? 0 : opset->second;
       bool isKnown =
           node.domain.empty() ? version >= kOldestOpset && version <= kNewestOpset : version == 1;
-      if (isKnown && (findOp(node) || isIf(node))) continue;
+      if (isKnown && findOp(node)) continue;
       lacking[{node.domain, node.op, version}].push_back(nameOf(node));
     }
   }
@@ -44,8 +44,7 @@ class Survey {
 const Op* findOp(const NodeProto& node) {
   static const auto table = [] {
     std::map<std::pair<StringRef, StringRef>, Op> ops;
-    for (auto family : {attentionOps, elementwiseOps, indexingOps, normalizationOps, productOps,
-                        reductionOps, shapeOps, windowOps}) {
+    for (auto family : {attentionOps, controlOps, elementwiseOps, imageOps, indexingOps, lossOps, normalizationOps, orderingOps, productOps, quantizedOps, recurrentOps, reductionOps, resizeOps, scatterOps, shapeOps, signalOps, streamingOps, trainingOps, windowOps}) {
       for (const Op& op : family()) ops[{op.domain, op.name}] = op;
     }
     return ops;

@@ -8,10 +8,8 @@
 
 namespace ingot::onnx {
 
-/*! \brief Null if there is none. `If` has none: the importer walks its branches. */
+/*! \brief Null if there is none. */
 const Op* findOp(const NodeProto& node);
-
-inline bool isIf(const NodeProto& node) { return node.op == "If" && node.domain.empty(); }
 
 /*! \brief Its own name, or else its op and its first output. */
 std::string nameOf(const NodeProto& node);

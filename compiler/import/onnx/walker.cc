@@ -17,6 +17,7 @@ using expanders::Scope;
 
 // After functions are inlined, which could multiply the nodes of a small file without end.
 constexpr int64_t kMaxNodes = 1 << 18;
+constexpr const char* kOnlyDequantized = "tensors of 4 bits are not supported, but as weights of DequantizeLinear";
 
 /*! \brief Null for a type that `expanders::Options` cannot read. */
 Attribute convert(const AttributeProto& attribute, Builder& builder) {
@@ -32,6 +33,10 @@ Attribute convert(const AttributeProto& attribute, Builder& builder) {
       return builder.getI64ArrayAttr(attribute.integers);
     case AttributeProto::kFloats:
       return builder.getF64ArrayAttr(attribute.reals);
+    case AttributeProto::kStrings:
+      return builder.getStrArrayAttr(attribute.texts);
+    case AttributeProto::kGraph:
+      return attribute.graph.empty() ? Attribute() : builder.getUnitAttr();
     default:
       return {};
   }
@@ -58,6 +63,7 @@ Value Walker::digest(const Tensor& result) {
   };
   evaluateNew();
   Value value = result.value();
+  if (!result) return value;
   const KnownElements* elements = known_.find(value);
   if (!elements || elements->empty() || !llvm::all_equal(*elements) ||
       isa<gk::ConstantOp, gk::ExtentOp>(value.getDefiningOp())) {
@@ -77,10 +83,11 @@ FailureOr<SmallVector<Value>> Walker::walk(const GraphProto& graph, Frame& frame
   for (const TensorProto& tensor : graph.initializers) {
     Scope scope(builder_, locate("initializer '" + tensor.name + "'"));
     scope.require(!frame.values.contains(tensor.name), "is defined twice");
-    Tensor weight = weights_.read(scope, tensor);
+    Tensor weight = hasNibbles(tensor) ? weights_.readNibbles(scope, tensor) : weights_.read(scope, tensor);
     if (!weight) return failure();
     weight.value().setLoc(locate(tensor.name));
     frame.values[tensor.name] = digest(weight);
+    if (hasNibbles(tensor)) nibbles_.insert(frame.values[tensor.name]);
   }
   if (failed(walkNodes(graph.nodes, frame))) return failure();
   SmallVector<Value> outputs;
@@ -88,6 +95,7 @@ FailureOr<SmallVector<Value>> Walker::walk(const GraphProto& graph, Frame& frame
     outputs.push_back(frame.find(output.name).value_or(nullptr));
     if (!outputs.back())
       return emitError(locate("output '" + output.name + "'"), "no node computes it");
+    if (nibbles_.contains(outputs.back())) return emitError(locate("output '" + output.name + "'"), kOnlyDequantized);
   }
   return outputs;
 }
@@ -106,6 +114,7 @@ LogicalResult Walker::addNode(const NodeProto& proto, Frame& frame) {
     std::optional<Value> value = name.empty() ? Value() : frame.find(name);
     scope.require(value.has_value(), "its input '{0}' is never computed, or only in a cycle", name);
     inputs.push_back(value.value_or(nullptr));
+    scope.require(!inputs.back() || !nibbles_.contains(inputs.back()) || proto.op == "DequantizeLinear", kOnlyDequantized);
   }
   if (scope.failed()) return failure();
   Attributes attributes;
@@ -120,6 +129,11 @@ LogicalResult Walker::addNode(const NodeProto& proto, Frame& frame) {
     if (!attribute->tensor.empty()) tensor = &attribute->tensor.front();
   }
   auto opset = frame.opsets->find(proto.domain);
+  auto subgraph = [&](StringRef name, ArrayRef<Tensor> arguments, Value condition) -> Results {
+    const AttributeProto* attribute = attributes.lookup(name);
+    if (!attribute || attribute->graph.empty()) return scope.fail("needs the graph '{0}'", name);
+    return walkSubgraph(attribute->graph.front(), arguments, condition, scope, frame);
+  };
   Node node{scope,
             inputs,
             proto.outputs,
@@ -129,9 +143,8 @@ LogicalResult Walker::addNode(const NodeProto& proto, Frame& frame) {
             known_,
             facts_,
             weights_,
-            frame.isTaken};
+            frame.isTaken, subgraph};
   Results results = model_.calleeOf(proto) ? callFunction(proto, attributes, node, frame)
-                    : isIf(proto)          ? branch(attributes, node, frame)
                                            : applyOp(proto, attributes, node);
   for (auto [position, name] : llvm::enumerate(proto.outputs)) {
     if (name.empty()) continue;
@@ -146,6 +159,8 @@ LogicalResult Walker::addNode(const NodeProto& proto, Frame& frame) {
 Results Walker::applyOp(const NodeProto& proto, const Attributes& attributes, Node node) {
   const Op& op = *findOp(proto);
   for (const auto& [name, attribute] : attributes) {
+    // A hint to the runtimes of the first opsets, about their memory.
+    if (name == "consumed_inputs") continue;
     node.scope.require(llvm::is_contained(llvm::split(op.attributes, ' '), name),
                        "the attribute '{0}' of {1} is not supported", name, proto.op);
     node.scope.require(node.options.has(name) || (name == "value" && node.tensor),
@@ -179,42 +194,17 @@ Results Walker::callFunction(const NodeProto& proto, const Attributes& attribute
   return results;
 }
 
-/*! \brief Imports the branch that is taken; if only a call can tell, both, and selects. */
-Results Walker::branch(const Attributes& attributes, const Node& node, const Frame& outer) {
-  auto import = [&](StringRef name, std::optional<Tensor> isTaken = {}) -> Results {
-    const AttributeProto* attribute = attributes.lookup(name);
-    if (!attribute || attribute->graph.empty())
-      return node.scope.fail("needs the graph '{0}'", name);
-    Frame frame{&outer,          outer.opsets,  outer.prefix,
-                outer.depth + 1, outer.isTaken, outer.attributes};
-    if (isTaken)
-      frame.isTaken =
-          (outer.isTaken ? *isTaken & Tensor(node.scope, outer.isTaken) : *isTaken).value();
-    FailureOr<SmallVector<Value>> values = walk(attribute->graph.front(), frame);
-    if (failed(values)) return node.scope.fail("its branch failed");
-    return Results(
-        llvm::map_range(*values, [&](Value value) { return Tensor(node.scope, value); }));
-  };
-  Tensor condition = scalar(node[0], "the condition");
-  if (!node.scope.require(gk::isBool(condition.element()), "needs a bool, not {0}",
-                          condition.str()))
+Results Walker::walkSubgraph(const GraphProto& graph, ArrayRef<Tensor> inputs, Value condition,
+                             Scope& scope, const Frame& outer) {
+  if (!scope.require(graph.inputs.size() == inputs.size(), "its graph takes {0} inputs, not {1}", graph.inputs.size(), inputs.size()))
     return {};
-  if (const KnownElements* known = known_.find(node.inputs[0])) {
-    if (std::optional<int64_t> holds = facts_.apply(get<Expr>(known->front())).asConstant())
-      return import(*holds != 0 ? "then_branch" : "else_branch");
-  }
-  Results taken = import("then_branch", condition);
-  Results others = import("else_branch", expanders::apply(gk::ScalarOp::Not, {condition}));
-  node.scope.require(taken.size() == others.size(), "its branches give {0} and {1} outputs",
-                     taken.size(), others.size());
-  for (auto [a, b] : llvm::zip(taken, others)) {
-    node.scope.require(facts_.apply(a.shape()) == facts_.apply(b.shape()),
-                       "its branches give {0} and {1}, and only a call can tell which; if a size "
-                       "decides it, fix that with --dim",
-                       a.str(), b.str());
-    a = where(condition, node.settled(a), node.settled(b));
-  }
-  return taken;
+  Frame frame{&outer, outer.opsets, outer.prefix, outer.depth + 1, outer.isTaken, outer.attributes};
+  if (condition)
+    frame.isTaken = outer.isTaken ? (Tensor(scope, condition) & Tensor(scope, outer.isTaken)).value() : condition;
+  for (auto [declared, input] : llvm::zip(graph.inputs, inputs)) frame.values[declared.name] = digest(input);
+  FailureOr<SmallVector<Value>> values = walk(graph, frame);
+  if (failed(values)) return scope.fail("its graph failed");
+  return Results(llvm::map_range(*values, [&](Value value) { return Tensor(scope, value); }));
 }
 
 }  // namespace ingot::onnx

@@ -10,7 +10,7 @@ namespace ingot::onnx {
 
 /*! \brief The values that one graph, or one call of a function, can name. */
 struct Frame {
-  const Frame* outer = nullptr;  //!< The graph around a branch.
+  const Frame* outer = nullptr;  //!< The graph around a branch or a body.
   const Opsets* opsets = nullptr;
   std::string prefix;  //!< Of the names of its nodes: the calls that lead to it.
   int depth = 0;
@@ -38,7 +38,8 @@ class Walker {
   Results applyOp(const NodeProto& proto, const Attributes& attributes, Node node);
   Results callFunction(const NodeProto& proto, const Attributes& attributes, const Node& node,
                        const Frame& caller);
-  Results branch(const Attributes& attributes, const Node& node, const Frame& outer);
+  Results walkSubgraph(const GraphProto& graph, llvm::ArrayRef<Tensor> inputs, mlir::Value condition,
+                       expanders::Scope& scope, const Frame& outer);
   /*! \brief Evaluates the ops that are new, and gives a value in its simplest form. */
   mlir::Value digest(const Tensor& result);
   mlir::Location locate(const llvm::Twine& name) const;
@@ -48,6 +49,7 @@ class Walker {
   WeightReader& weights_;
   SizeFacts& facts_;
   KnownValues known_;
+  llvm::DenseSet<mlir::Value> nibbles_;  //!< The initializers of 4 bits, which are held in 8.
   mlir::Operation* lastEvaluated_ = nullptr;
   int64_t nodeCount_ = 0;
 };

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "dialects/weights.h"
+#include "expanders/formula.h"
 
 namespace ingot::onnx {
 namespace {
@@ -22,6 +23,10 @@ constexpr std::array kTypeNames = {
     "complex128",     "bfloat16", "float8e4m3fn", "float8e4m3fnuz", "float8e5m2",
     "float8e5m2fnuz", "uint4",    "int4",         "float4e2m1",     "float8e8m0",
     "uint2",          "int2"};
+
+constexpr int32_t kUInt8 = 2;
+constexpr int32_t kUInt4 = 21;
+constexpr int32_t kInt4 = 22;
 
 llvm::Error refuse(const Twine& cause) { return llvm::createStringError(cause); }
 
@@ -119,6 +124,31 @@ expanders::Tensor WeightReader::read(expanders::Scope& scope, const TensorProto&
   RankedTensorType type = gk::tensorType(shape, element);
   return scope.create<gk::WeightOp>(
       shape, element, gk::weightIn(data.file, data.bytes, type, "w" + std::to_string(count_++)));
+}
+
+bool hasNibbles(const TensorProto& tensor) { return tensor.type == kUInt4 || tensor.type == kInt4; }
+
+expanders::Tensor unpackBits(const expanders::Tensor& bytes, int64_t axis, int64_t bits) {
+  using namespace expanders;
+  Tensor wide = insertAxis(cast(bytes, bytes.scope().builder().getI32Type()), axis + 1);
+  Tensor field = along(bytes.scope().iota({8 / bits}, 0), axis + 1, wide.rank());
+  Tensor shifted = wide;
+  for (int64_t next = 1; next < 8 / bits; ++next)
+    shifted = where(equal(field, next), cast(insertAxis(bytes, axis + 1) / (1 << (next * bits)), wide.element()), shifted);
+  return apply(ScalarOp::Bitand, {shifted, (1 << bits) - 1});
+}
+
+expanders::Tensor WeightReader::readNibbles(expanders::Scope& scope, const TensorProto& tensor) {
+  using namespace expanders;
+  gk::Shape shape(tensor.shape.begin(), tensor.shape.end());
+  if (!scope.requireValid(shape)) return scope.poison();
+  int64_t count = gk::product(shape).constantPart();
+  TensorProto bytes = tensor;
+  bytes.type = kUInt8;
+  bytes.shape = {(count + 1) / 2};
+  Tensor codes = reshape(slice(flatten(unpackBits(read(scope, bytes), 0, 4)), 0, {0, count}), shape);
+  if (tensor.type == kUInt4) return cast(codes, elementFor(scope, kUInt8));
+  return cast(where(codes < 8, codes, codes - 16), scope.builder().getI8Type());
 }
 
 }  // namespace ingot::onnx

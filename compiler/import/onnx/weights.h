@@ -17,6 +17,11 @@ llvm::Expected<SharedFile> mapFile(StringRef path);
 /*! \brief The element of a `TensorProto.DataType`. Fails the scope on one that Ingot lacks. */
 mlir::Type elementFor(expanders::Scope& scope, int64_t type);
 
+/*! \brief Whether its elements are integers of 4 bits. */
+bool hasNibbles(const TensorProto& tensor);
+/*! \brief The fields of so many bits in each uint8, lowest first, as int32 along a new axis after `axis`. */
+expanders::Tensor unpackBits(const expanders::Tensor& bytes, int64_t axis, int64_t bits);
+
 class WeightReader {
  public:
   WeightReader(StringRef modelPath, SharedFile model)
@@ -24,6 +29,8 @@ class WeightReader {
 
   /*! \brief A weight, or a constant if it has one element. */
   expanders::Tensor read(expanders::Scope& scope, const TensorProto& tensor);
+  /*! \brief Such a tensor as int8 or uint8. */
+  expanders::Tensor readNibbles(expanders::Scope& scope, const TensorProto& tensor);
 
  private:
   struct Extract {

@@ -1,4 +1,6 @@
 """Runs a function on stand-ins for its arrays, which build a graph. It imports the compiler."""
 
 # These fill the tables through which NumPy's functions reach the stand-ins.
-from ingot._tracing import creation, indexing, reductions, scalars, shapes, ufuncs  # noqa: F401
+from ingot._tracing import (  # noqa: F401
+ creation, indexing, linalg, ordering, reductions, scalars, shapes, ufuncs,
+)

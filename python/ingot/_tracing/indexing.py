@@ -1,5 +1,6 @@
-"""NumPy's indexing: integers, slices, `None`, `...`, and one array of positions."""
+"""NumPy's indexing: integers, slices, `None`, `...`, one array of positions, and masks."""
 
+import functools
 import operator
 from typing import Any
 
@@ -9,7 +10,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from ingot import _compiler
 from ingot._compiler import Size
 from ingot._tracing.scalars import Extent, size_of
-from ingot._tracing.values import Symbolic, Traced, implements, lift, trace_of
+from ingot._tracing.values import RULES, Symbolic, Traced, apply, implements, lift, trace_of
 
 
 def from_the_front(position: Any, extent: Size) -> Size:
@@ -62,18 +63,73 @@ def picked(x: Traced, axis: int, position: Any) -> Any:
     return x.trace.wrap(_compiler.slice(x.tensor, axis, start, Size(1), 1), x).squeeze(axis)
 
 
-@implements(np.take)
-def take(a: Any, indices: Any, axis: int | None = None) -> Traced:
-    trace = trace_of(a, indices)
-    x = trace.lift(a).ravel() if axis is None else trace.lift(a)
-    along = normalize_axis_index(axis or 0, x.ndim)
-    positions: Any = trace.lift(indices)
+def as_positions(x: Traced, indices: Any) -> Traced:
+    positions = x.trace.lift(indices)
     if "int" not in positions.type:
         raise TypeError(f"under ingot.jit, indices must be integers, not {positions.type}")
-    if positions.type.startswith("int"):
-        positions = lift(positions, "int64")
-        positions = np.where(positions < 0, positions + x.shape[along], positions)
-    return trace.wrap(_compiler.gather(x.tensor, positions.tensor, along))
+    return positions
+
+
+def with_axis(x: Traced, axis: int | None) -> tuple[Traced, int]:
+    """No axis stands for the only one of the flattened array."""
+    return (x.ravel(), 0) if axis is None else (x, normalize_axis_index(axis, x.ndim))
+
+
+@implements(np.take)
+def take(a: Any, indices: Any, axis: int | None = None, *, mode: str = "raise") -> Traced:
+    x, along = with_axis(trace_of(a, indices).lift(a), axis)
+    return apply("Take", x, as_positions(x, indices), axis=along, mode=mode)
+
+
+def spread_over(x: Traced, indices: Any, axis: int) -> Traced:
+    """The indices, broadcast against every other axis of x."""
+    positions = as_positions(x, indices)
+    if positions.ndim != x.ndim:
+        raise ValueError("the indices and the array must have the same number of axes")
+    return lift(np.broadcast_to(positions, [*x.shape[:axis], positions.shape[axis], *x.shape[axis + 1 :]]))
+
+
+@implements(np.take_along_axis)
+def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Traced:
+    x, along = with_axis(trace_of(arr, indices).lift(arr), axis)
+    return apply("TakeAlongAxis", x, spread_over(x, indices, along), axis=along)
+
+
+def writable(array: Any) -> Traced:
+    if not isinstance(array, Traced):
+        raise TypeError("ingot.jit can write only to its arguments and what it computes from them")
+    return array
+
+
+@implements(np.put_along_axis)
+def put_along_axis(arr: Any, indices: Any, values: Any, axis: int | None) -> None:
+    x, along = with_axis(writable(arr), axis)
+    written = apply("PutAlongAxis", x, spread_over(x, indices, along), x.trace.lift(values, x.type), axis=along)
+    arr.assign(written.reshape(arr.shape))
+
+
+def combine_at(reduction: str, a: Any, indices: Any, b: Any) -> None:
+    x = writable(a)
+    if isinstance(indices, tuple):
+        raise TypeError("ingot.jit combines at one array of positions along the first axis")
+    positions: Any = lift(as_positions(x, indices), "int64")
+    updates = lift(np.broadcast_to(x.trace.lift(b, x.type), positions.shape + x.shape[1:]))
+    rows = lift(np.where(positions < 0, positions + x.shape[0], positions).reshape(positions.size, 1))
+    x.assign(apply("TensorScatterUpdate", x, rows, updates.reshape(positions.size, *x.shape[1:]), reduction=reduction))
+
+
+for _ufunc, _reduction in (np.add, "sum"), (np.multiply, "prod"), (np.maximum, "max"), (np.minimum, "min"):
+    RULES[_ufunc, "at"] = functools.partial(combine_at, _reduction)
+
+
+@implements(np.ravel_multi_index)
+def ravel_multi_index(multi_index: Any, dims: Any) -> Traced:
+    return apply("RavelMultiIndex", lift(np.stack(list(multi_index)) if isinstance(multi_index, tuple | list) else multi_index), shape=list(dims))
+
+
+@implements(np.unravel_index)
+def unravel_index(indices: Any, shape: Any) -> tuple[Traced, ...]:
+    return tuple(apply("UnravelIndex", lift(indices), shape=list(shape)))
 
 
 def is_position(item: Any) -> bool:
@@ -93,6 +149,12 @@ def is_whole(index: Any) -> bool:
 
 @implements(operator.getitem)
 def getitem(x: Traced, index: Any) -> Traced:
+    if isinstance(index, Traced) and index.type == "bool" and 0 < index.ndim <= x.ndim:
+        mask = index
+        for axis in range(index.ndim):  # Each step fails a call in which that extent differs.
+            mask = mask.reshape(*x.shape[: axis + 1], *index.shape[axis + 1 :])
+        mask = mask.ravel()
+        return apply("Compress", x.reshape(mask.size, *x.shape[index.ndim :]), mask, axis=0)
     items = list(index) if isinstance(index, tuple) else [index]
     picks = [i for i, item in enumerate(items) if is_position(item) or is_array(item)]
     arrays = sum(map(is_array, items))

@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,8 +14,9 @@ from ingot._active import active
 from ingot._tracing import dtypes
 from ingot._tracing.effects import call_without_effects
 from ingot._tracing.scalars import Scalar
+from ingot._tracing.sparse import Sparse
 from ingot._tracing.values import Symbolic, Trace, Traced, require_plain
-from ingot._trees import describe, is_run_time, rebuild
+from ingot._trees import describe, is_run_time, is_sparse, rebuild
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,21 @@ class Output:
     def of(self, outputs: list[Any]) -> Any:
         value = outputs[self.position]
         return np.asarray(value).item() if self.is_number else value
+
+
+PARTS = "indptr", "indices", "data"
+
+
+@dataclass(frozen=True)
+class SparseOutput:
+    parts: list[Output]
+    shape: tuple[int, ...]
+    is_turned: bool
+
+    def of(self, outputs: list[Any]) -> Any:
+        sparse = sys.modules["scipy.sparse"]
+        indptr, indices, data = (part.of(outputs) for part in self.parts)
+        return (sparse.csc_array if self.is_turned else sparse.csr_array)((data, indices, indptr), self.shape)
 
 
 def positional_names(function: Callable[..., Any], count: int) -> list[str]:
@@ -74,9 +91,13 @@ class Program:
         return [graph] if narrow is None else [narrow, graph]
 
     def present(self, outputs: list[Any]) -> Any:
-        return rebuild(self._result, lambda x, _: x.of(outputs) if type(x) is Output else x)
+        return rebuild(self._result, lambda x, _: x.of(outputs) if type(x) in (Output, SparseOutput) else x)
 
     def _add_input(self, value: Any, name: str) -> Any:
+        if is_sparse(value):
+            indptr, indices, data = (self._add_input(getattr(value, part), f"{name}.{part}") for part in PARTS)
+            turned = value.format == "csc"
+            return Sparse(indptr, indices, data, value.shape[:: -1 if turned else 1], turned)
         if not is_run_time(value):
             return value
         require_plain(value)
@@ -93,6 +114,9 @@ class Program:
         return Scalar(array) if type(value) is float else array
 
     def _add_output(self, value: Any, name: str) -> Any:
+        if isinstance(value, Sparse):
+            parts = [self._add_output(getattr(value, part), f"{name}.{part}") for part in PARTS]
+            return SparseOutput(parts, value.shape, value.is_turned)
         if not isinstance(value, Symbolic | np.ndarray):
             if not isinstance(value, int | float | complex | str | bytes | np.generic | None):
                 raise TypeError(

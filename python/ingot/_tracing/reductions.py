@@ -110,22 +110,25 @@ def norm(x: Any, ord: None = None, axis: Any = None, keepdims: bool = False) -> 
     return lift(np.sqrt(summed), x.real.type)
 
 
-@implements(np.argmax)
-def argmax(a: Any, axis: int | None = None, *, keepdims: bool = False) -> Traced:
+def position_of(name: str, a: Any, axis: int | None = None, *, keepdims: bool = False) -> Traced:
     x = lift(a)
     along = normalize_axis_index(axis or 0, max(x.ndim, 1))
     searched = x.ravel() if axis is None else x
-    found = apply("ArgMax", searched, axis=along, output_type="int64", keep_dims=True)
+    found = apply(name, searched, axis=along, output_type="int64", keep_dims=True)
     if not keepdims:
         return x.trace.wrap(found.squeeze(along).tensor)
     return x.trace.wrap(found.reshape((1,) * x.ndim).tensor) if axis is None else found
 
 
-@implements(np.argmin)
-def argmin(a: Any, axis: int | None = None, *, keepdims: bool = False) -> Traced:
-    x = lift(a)
-    if x.type == "bool":
-        return argmax(~x, axis, keepdims=keepdims)
-    # With wrapping, -x - 1 reverses the order of every integer type.
-    reverse = (0 - x) - 1 if dtypes.is_integral(x.type) else -x
-    return argmax(reverse, axis, keepdims=keepdims)
+RULES[np.argmax] = functools.partial(position_of, "ArgMax")
+RULES[np.argmin] = functools.partial(position_of, "ArgMin")
+
+
+def skipping_nan(how: str, a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Traced:
+    x: Any = lift(a)
+    numbers = x if dtypes.is_integral(x.type) else np.where(x != x, int(how == "prod"), x)
+    return total(how, numbers, axis, dtype, keepdims=keepdims)
+
+
+RULES[np.nansum] = functools.partial(skipping_nan, "sum")
+RULES[np.nanprod] = functools.partial(skipping_nan, "prod")

@@ -27,14 +27,8 @@ def op(name: str) -> Formula:
     return functools.partial(apply, name)
 
 
-def on_bools(logical: Formula, otherwise: Formula | None) -> Formula:
-    def formula(*operands: Traced) -> Any:
-        chosen = logical if operands[0].type == "bool" else otherwise
-        if chosen is None:
-            raise TypeError("ingot.jit supports &, |, ^ and ~ on bools only")
-        return chosen(*operands)
-
-    return formula
+def on_bools(logical: Formula, otherwise: Formula) -> Formula:
+    return lambda *operands: (logical if operands[0].type == "bool" else otherwise)(*operands)
 
 
 def on_floats(formula: Formula, for_integers: Formula) -> Formula:
@@ -61,36 +55,6 @@ def where(condition: Any, x: Any, y: Any) -> Traced:
     return apply(
         "Select", trace.lift(condition, "bool"), trace.lift(x, dtype), trace.lift(y, dtype)
     ).as_array()
-
-
-def rint(x: Traced) -> Traced:
-    below = apply("Floor", x)
-    is_odd = below != 2 * apply("Floor", below * 0.5)
-    nearest = where((x - below > 0.5) | ((x - below == 0.5) & is_odd), below + 1, below)
-    return where(nearest == 0, x * 0, nearest)
-
-
-def logarithm(base: int) -> Formula:
-    def formula(x: Traced) -> Traced:
-        """It is exact at the powers of the base, so that rounding it down counts digits."""
-        estimate: Traced = apply("Log", lift(x, "float64")) * (1 / math.log(base))
-        if x.type != "float64":
-            return estimate
-        whole = rint(estimate)
-        return where(base**whole == x, whole, estimate)
-
-    return formula
-
-
-def hyperbolic(x: Traced, sign: int) -> Any:
-    """(e^|x| + sign * e^-|x|) / 2, which overflows no sooner than it must."""
-    root = apply("Exp", abs(x) * 0.5)
-    return (0.5 * root) * root + sign * (0.5 / root / root)
-
-
-def sinh(x: Traced) -> Traced:
-    small = 0.5 * (apply("Expm1", x) - apply("Expm1", -x))
-    return where(abs(x) < 1, small, apply("Sign", x) * hyperbolic(x, -1))
 
 
 def logaddexp(a: Traced, b: Traced) -> Any:
@@ -143,32 +107,37 @@ FORMULAS: dict[np.ufunc, Formula] = {
     np.square: lambda x: x * x,
     np.reciprocal: lambda x: apply("Div", *promoted(1, x)),
     np.sqrt: op("Sqrt"),
-    np.hypot: widely(lambda a, b: abs(apply("Complex", a, b))),
+    np.cbrt: op("Cbrt"),
+    np.hypot: op("Hypot"),
     np.exp: op("Exp"),
     np.exp2: lambda x: 2**x,
     np.expm1: op("Expm1"),
     np.log: op("Log"),
-    np.log2: logarithm(2),
-    np.log10: logarithm(10),
+    np.log2: op("Log2"),
+    np.log10: op("Log10"),
     np.log1p: op("Log1p"),
     np.logaddexp: widely(logaddexp),
     np.sin: op("Sin"),
     np.cos: op("Cos"),
-    np.tan: widely(lambda x: apply("Sin", x) / apply("Cos", x)),
+    np.tan: op("Tan"),
     np.arcsin: op("Asin"),
     np.arccos: op("Acos"),
     np.arctan: op("Atan"),
     np.arctan2: op("Atan2"),
-    np.sinh: widely(sinh),
-    np.cosh: widely(lambda x: hyperbolic(x, 1)),
+    np.sinh: op("Sinh"),
+    np.cosh: op("Cosh"),
     np.tanh: op("Tanh"),
     np.arcsinh: op("Asinh"),
     np.arccosh: op("Acosh"),
-    np.arctanh: widely(lambda x: 0.5 * (apply("Log1p", x) - apply("Log1p", -x))),
+    np.arctanh: op("Atanh"),
+    np.degrees: op("Degrees"),
+    np.rad2deg: op("Degrees"),
+    np.radians: op("Radians"),
+    np.deg2rad: op("Radians"),
     np.floor: on_floats(op("Floor"), same),
-    np.ceil: on_floats(lambda x: -apply("Floor", -x), same),
-    np.trunc: on_floats(lambda x: where(x < 0, -apply("Floor", -x), apply("Floor", x)), same),
-    np.rint: widely(rint),
+    np.ceil: on_floats(op("Ceil"), same),
+    np.trunc: on_floats(op("Trunc"), same),
+    np.rint: op("Rint"),
     np.maximum: op("Max"),
     np.minimum: op("Min"),
     np.fmax: ignoring_nan("Max"),
@@ -183,10 +152,12 @@ FORMULAS: dict[np.ufunc, Formula] = {
     np.logical_or: logical("Or"),
     np.logical_xor: logical("Ne"),
     np.logical_not: logical("Not"),
-    np.bitwise_and: on_bools(op("And"), None),
-    np.bitwise_or: on_bools(op("Or"), None),
-    np.bitwise_xor: on_bools(op("Ne"), None),
-    np.invert: on_bools(op("Not"), None),
+    np.bitwise_and: on_bools(op("And"), op("BitwiseAnd")),
+    np.bitwise_or: on_bools(op("Or"), op("BitwiseOr")),
+    np.bitwise_xor: on_bools(op("Ne"), op("BitwiseXor")),
+    np.invert: on_bools(op("Not"), lambda x: -x - 1),
+    np.left_shift: op("LeftShift"),
+    np.right_shift: op("RightShift"),
     np.isnan: lambda x: apply("Ne", x, x),
     np.isinf: by_parts(lambda x: abs(x) == math.inf, "Or", "Ne"),
     np.isfinite: by_parts(lambda x: abs(x) < math.inf, "And", "Eq"),
@@ -221,6 +192,15 @@ def call_ufunc(ufunc: np.ufunc, *operands: Any, out: tuple[Any] | None = None) -
 
 
 RULES.update({ufunc: functools.partial(call_ufunc, ufunc) for ufunc in FORMULAS})
+
+
+def call_special(name: str, ufunc: np.ufunc, x: Any) -> Traced:
+    dtype, _ = dtypes.resolve([lift(x).type], lambda given: ufunc.resolve_dtypes((*given, None)))
+    return apply(name, lift(x, dtype))
+
+
+for _function, _name in {"erf": "Erf", "erfc": "Erfc", "erfinv": "Erfinv", "expit": "Sigmoid", "gamma": "Gamma", "gammaln": "Lgamma"}.items():
+    RULES[f"scipy.special.{_function}"] = functools.partial(call_special, _name)
 
 
 @implements(np.clip)

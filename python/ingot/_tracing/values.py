@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import inspect
 import operator
+import sys
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NoReturn, TypeVar
 
@@ -102,6 +103,8 @@ class Symbolic:
     __class__: Any = property(lambda self: self.stands_for())
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **kwargs: Any) -> Any:
+        if (ufunc, method) in RULES:
+            return RULES[ufunc, method](*inputs, **kwargs)
         if method != "__call__":
             raise TypeError(f"ingot.jit does not support numpy.{ufunc.__name__}.{method}")
         return _dispatch(ufunc, inputs, kwargs)
@@ -122,6 +125,9 @@ class Symbolic:
 
 
 def _dispatch(function: Any, args: Any, kwargs: Any) -> Any:
+    special = f"scipy.special.{function.__name__}"
+    if function is getattr(sys.modules.get("scipy.special"), function.__name__, None) and special in RULES:
+        return RULES[special](function, *args, **kwargs)
     if function not in RULES:
         raise TypeError(f"ingot.jit does not support numpy.{function.__name__}")
     try:
@@ -188,6 +194,12 @@ class Traced(Symbolic, np.lib.mixins.NDArrayOperatorsMixin):
     def flatten(self) -> Any:
         return self.ravel().copy()
 
+    def sort(self, *args: Any, **kwargs: Any) -> None:
+        self.assign(RULES[np.sort](self, *args, **kwargs))
+
+    def compress(self, condition: Any, axis: int | None = None) -> Any:
+        return RULES[np.compress](condition, self, axis)
+
     def __getitem__(self, index: Any) -> Any:
         return RULES[operator.getitem](self, index)
 
@@ -221,7 +233,7 @@ def _replace_scalars_in_place(name: str) -> None:
     setattr(Traced, f"__i{name}__", lambda x, y: (compute if x.is_scalar else write)(x, y))
 
 
-for _name in "add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor":
+for _name in "add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift":
     _replace_scalars_in_place(_name)
 
 
@@ -252,3 +264,8 @@ def promoted(*operands: Any) -> list[Traced]:
 def apply(op: str, *operands: Traced, **attributes: _compiler.Attribute) -> Traced:
     """The first output of one of Ingot's ops."""
     return operands[0].trace.wrap(_compiler.call(op, [x.tensor for x in operands], attributes)[0])
+
+
+def apply_all(op: str, *operands: Traced, **attributes: _compiler.Attribute) -> list[Traced]:
+    results = _compiler.call(op, [x.tensor for x in operands], attributes)
+    return list(map(operands[0].trace.wrap, results))

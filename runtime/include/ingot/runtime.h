@@ -126,7 +126,11 @@ size_t ingot_model_output_count(const ingot_model* model);
 const ingot_tensor_spec* ingot_model_input(const ingot_model* model, size_t position);
 const ingot_tensor_spec* ingot_model_output(const ingot_model* model, size_t position);
 
-/*! \brief Writes the extents of output i to `shapes[i]`. The inputs need no data. */
+/*!
+ * \brief Writes the extents of output i to `shapes[i]`. The inputs need no data.
+ *
+ * It fails if the extents depend on that data, as the count of its non-zeros does.
+ */
 ingot_status ingot_model_output_shapes(const ingot_model* model, const ingot_tensor* inputs,
                                        size_t input_count, int64_t* const* shapes);
 
@@ -143,6 +147,18 @@ ingot_status ingot_model_check(const ingot_model* model, const ingot_tensor* inp
  */
 ingot_status ingot_model_run(const ingot_model* model, const ingot_tensor* inputs,
                              size_t input_count, const ingot_tensor* outputs, size_t output_count);
+
+/*! \brief Sets the `data` of an output whose type and shape it is told. Zero means success. */
+typedef int (*ingot_provide)(void* context, size_t position, ingot_tensor* output);
+
+/*!
+ * \brief As `ingot_model_run`, but asks for each output's memory once its shape is known.
+ *
+ * `provide` runs on the calling thread, for each output that updates no input. The shape that it is
+ * shown lasts until this function returns.
+ */
+ingot_status ingot_model_run_providing(const ingot_model* model, const ingot_tensor* inputs,
+                                       size_t input_count, ingot_provide provide, void* context);
 
 // The rest is for a model whose target is not `cpu`. A stream is a `cudaStream_t`; NULL is the
 // default one. Each function takes effect in the stream's order, and only the last two wait.

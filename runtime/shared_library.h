@@ -9,7 +9,7 @@
 #include <initializer_list>
 #include <string>
 
-namespace ingot::runtime::cuda {
+namespace ingot::runtime {
 
 class SharedLibrary {
  public:
@@ -45,4 +45,4 @@ class SharedLibrary {
   decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find(INGOT_TEXT(name)))
 // NOLINTEND(bugprone-macro-parentheses)
 
-}  // namespace ingot::runtime::cuda
+}  // namespace ingot::runtime
