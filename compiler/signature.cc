@@ -55,7 +55,6 @@ LogicalResult describeSignature(func::FuncOp graph, runtime::Plan& plan, SizePro
       if (name && symbols.insert(*name).second) plan.symbols.push_back(*name);
     }
   }
-  if (failed(checkSymbols(graph, symbols))) return failure();
 
   std::set<std::tuple<gk::Expr, gk::Expr, bool>> seen;
   llvm::StringMap<uint32_t> knownAfter;  // How many sizes have been measured with each.
@@ -80,6 +79,8 @@ LogicalResult describeSignature(func::FuncOp graph, runtime::Plan& plan, SizePro
       }
     }
   }
+
+  if (failed(checkSymbols(graph, symbols))) return failure();
 
   DenseMap<Value, gk::Expr> limits = findIndexLimits(graph);
   for (BlockArgument input : graph.getArguments()) {

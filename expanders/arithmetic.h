@@ -63,7 +63,7 @@ inline Tensor where(const Tensor& condition, Arg a, Arg b) {
 }
 
 inline Tensor operator-(const Tensor& x) { return apply(ScalarOp::Neg, {x}); }
-inline Tensor operator!(const Tensor& x) { return apply(ScalarOp::Not, {x}); }
+inline Tensor operator~(const Tensor& x) { return apply(ScalarOp::Not, {x}); }
 inline Tensor abs(const Tensor& x) { return apply(ScalarOp::Abs, {x}); }
 inline Tensor floor(const Tensor& x) { return apply(ScalarOp::Floor, {x}); }
 inline Tensor ceil(const Tensor& x) { return -floor(-x); }

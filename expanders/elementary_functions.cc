@@ -28,15 +28,21 @@ Tensor logarithm(In x) {
   return where(equal(power(Base, whole), x), whole, estimate);
 }
 
-/*! \brief (e^|x| + sign * e^-|x|) / 2, which overflows no sooner than it must. */
-Tensor hyperbolic(In x, int sign) {
-  Tensor root = exp(abs(x) * 0.5);
-  return (0.5 * root) * root + sign * (0.5 / root / root);
+/*! \brief e^|x| / 2 where the other term no longer counts. It overflows no sooner than it must. */
+Tensor unlessLarge(In size, In moderate) {
+  Tensor root = exp(size * 0.5);
+  return where(size < 80, moderate, (0.5 * root) * root);
 }
 
 Tensor sinh(In x) {
-  Tensor large = hyperbolic(x, -1);
-  return where(abs(x) < 1, 0.5 * (expm1(x) - expm1(-x)), where(x < 0, -large, large));
+  Tensor grown = expm1(abs(x));
+  Tensor size = unlessLarge(abs(x), 0.5 * (grown + grown / (grown + 1)));
+  return where(x < 0, -size, where(x > 0, size, x));
+}
+
+Tensor cosh(In x) {
+  Tensor whole = exp(abs(x));
+  return unlessLarge(abs(x), 0.5 * whole + 0.5 / whole);
 }
 
 }  // namespace
@@ -49,7 +55,7 @@ Family elementaryFunctions() {
       pointwise("Log10", "The logarithm to base 10, exact at its powers", logarithm<10>),
       pointwise("Tan", "sin(x) / cos(x)", [](In x) { return sin(x) / cos(x); }),
       pointwise("Sinh", "The hyperbolic sine", sinh),
-      pointwise("Cosh", "The hyperbolic cosine", [](In x) { return hyperbolic(x, 1); }),
+      pointwise("Cosh", "The hyperbolic cosine", cosh),
       pointwise("Atanh", "The inverse hyperbolic tangent", [](In x) { return 0.5 * (log1p(x) - log1p(-x)); }),
       pointwise("Degrees", "x·180/π", [](In x) { return x * (180 / std::numbers::pi); }),
       pointwise("Radians", "x·π/180", [](In x) { return x * (std::numbers::pi / 180); }),

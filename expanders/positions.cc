@@ -121,7 +121,7 @@ Tensor searchSorted(const Tensor& sorted, const Tensor& values, bool orEqual) {
   auto advance = [&](const Tensor& known, Arg step) {
     Tensor next = minimum(known + step, length);
     Tensor element = gather(sorted, next - 1, 0);
-    Tensor isBefore = orEqual ? (element <= values) | isNan(values) : (element < values) | (isNan(values) & !isNan(element));
+    Tensor isBefore = orEqual ? (element <= values) | isNan(values) : (element < values) | (isNan(values) & ~isNan(element));
     return where(isBefore, next, known);
   };
   Tensor known = broadcastTo(scope.size(0), values.shape());

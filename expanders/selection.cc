@@ -53,7 +53,7 @@ Results expandUnique(const Call& call) {
   Tensor places = scope.iota(length, 0);
   Tensor own = gather(rows, order, 0);
   Tensor before = gather(own, maximum(places - 1, 0), 0);
-  Tensor isFirst = flatten(reduceMax(notEqual(own, before) & !(isNan(own) & isNan(before)), 1)) | equal(places, 0);
+  Tensor isFirst = flatten(reduceMax(notEqual(own, before) & ~(isNan(own) & isNan(before)), 1)) | equal(places, 0);
 
   Tensor starts = findTrue(call, isFirst);
   Expr count = starts.extent(0);

@@ -66,7 +66,7 @@ def test_special_functions():
         assert_within("Gamma", x, gamma, exact, bound)
         exact = np.where(np.isinf(x), np.inf, special.gammaln(wide))  # As C has it for -inf.
         assert_within("Lgamma", x, lgamma, exact, 2e-14 * np.maximum(1, abs(exact)) + ulp(exact, dtype) / 2)
-        exact = special.erfinv(wide)
+        exact = np.copysign(special.erfinv(wide), wide)
         assert_within("Erfinv", x, erfinv, exact, ulp(exact, dtype) * (1 if dtype is np.float32 else 8))
     agrees(special.gamma, np.arange(1.0, 17))
     agrees(lambda x: (special.erfinv(x), special.expit(x), special.gammaln(x)), normal(9), tolerance=1e-6)

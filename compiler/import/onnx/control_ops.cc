@@ -23,7 +23,7 @@ Results branch(const Node& node) {
   if (!condition) return {};
   if (node.isFixed(0)) return node.subgraph(node.size(0) != 0 ? "then_branch" : "else_branch", {}, {});
   Results taken = node.subgraph("then_branch", {}, condition.value());
-  Results others = node.subgraph("else_branch", {}, (!condition).value());
+  Results others = node.subgraph("else_branch", {}, (~condition).value());
   node.scope.require(taken.size() == others.size(), "its branches give {0} and {1} outputs",
                      taken.size(), others.size());
   for (auto [a, b] : llvm::zip(taken, others)) {

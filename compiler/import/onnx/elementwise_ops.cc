@@ -91,7 +91,7 @@ Results dropout(const Node& node) {
     bool isZero = node.has(1) && node.isKnown(1) && node.elements(1) == KnownElements{0.0};
     node.scope.require(isZero || !node.isKnown(2) || !node.isKnown(1), kRandom);
     Tensor ratio = scalar(node.orElse(1, 0.5, node.scope.builder().getF32Type()), "the ratio");
-    if (!isZero) node.demand((!scalar(node[2], "the mode")) | equal(ratio, 0), kRandom);
+    if (!isZero) node.demand(~scalar(node[2], "the mode") | equal(ratio, 0), kRandom);
   }
   return {node[0], node.scope.fill(1, node.scope.builder().getI1Type(), node[0].shape())};
 }

@@ -75,7 +75,7 @@ Shape Node::measured(const Tensor& values) const {
 }
 
 void Node::demand(const Tensor& holds, const Twine& complaint) const {
-  check(isTaken ? holds | !Tensor(scope, isTaken) : holds, complaint);
+  check(isTaken ? holds | ~Tensor(scope, isTaken) : holds, complaint);
 }
 
 Axes Node::integers(size_t input) const {

@@ -65,7 +65,7 @@ Tensor namedAxes(const Node& node, size_t input, int64_t rank) {
 
 Shape withoutAxes(const Node& node, llvm::ArrayRef<Expr> shape, size_t input) {
   int64_t rank = std::ssize(shape) - lengthOf(listAt(node, input));
-  Tensor kept = positionsOfTrue(!namedAxes(node, input, std::ssize(shape)), rank);
+  Tensor kept = positionsOfTrue(~namedAxes(node, input, std::ssize(shape)), rank);
   return node.measured(gather(vectorOf(node.scope, shape), kept, 0));
 }
 
@@ -74,7 +74,7 @@ Tensor aroundAxis(const Node& node, const Tensor& x, size_t input) {
   Tensor isPast = scan(Combiner::Sum, asInt64(isNamed), 0) > 0;
   Tensor extents = vectorOf(node.scope, x.shape());
   auto part = [&](const Tensor& isIn) { return productOf(where(isIn, extents, 1)); };
-  return reshape(x, node.measured(concat({part(!isPast), part(isNamed), part(isPast & !isNamed)}, 0)));
+  return reshape(x, node.measured(concat({part(~isPast), part(isNamed), part(isPast & ~isNamed)}, 0)));
 }
 
 Tensor reshapeAtRunTime(const Node& node) {
@@ -93,7 +93,7 @@ Tensor reshapeAtRunTime(const Node& node) {
 Tensor unsqueezeAtRunTime(const Node& node) {
   Tensor x = node[0];
   Tensor isNew = namedAxes(node, 1, x.rank() + lengthOf(listAt(node, 1)));
-  Tensor sources = where(isNew, 0, minimum(scan(Combiner::Sum, asInt64(!isNew), 0), x.rank()));
+  Tensor sources = where(isNew, 0, minimum(scan(Combiner::Sum, asInt64(~isNew), 0), x.rank()));
   return reshape(x, node.measured(gather(vectorOf(node.scope, joined({1}, x.shape())), sources, 0)));
 }
 

@@ -83,7 +83,7 @@ Results fourier(const Node& node) {
   if (!x) return {};
   if (!node.isFixed(2)) {
     Tensor isNamed = namedAxes(node, 2, x.rank());
-    node.demand(!pick(isNamed, 0, x.rank() - 1), "the last axis holds the parts");
+    node.demand(~pick(isNamed, 0, x.rank() - 1), "the last axis holds the parts");
     Tensor y = along(aroundAxis(node, x, 2));
     Tensor extents = where(isNamed, node.scope.size(y.extent(1)), vectorOf(node.scope, x.shape()));
     return reshape(y, joined(node.measured(slice(extents, 0, {0, x.rank() - 1})), y.extent(3)));

@@ -14,7 +14,7 @@ from ingot._tracing.values import Traced, apply, apply_all, lift, promoted
 FUNCTIONS = "arcsin arcsinh arctan arctanh ceil expm1 floor log1p rint sign sin sinh sqrt tan tanh trunc".split()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Sparse:
     """`stored_shape` is that of the CSR parts, which hold the transposition if `is_turned`."""
 
@@ -78,7 +78,7 @@ class Sparse:
     def __truediv__(self, other: Any) -> Sparse:
         if np.ndim(other) != 0:
             raise TypeError("ingot.jit divides a sparse matrix only by a number")
-        return replace(self, data=self.data / other)
+        return replace(self, data=lift(self.data, "float64") * (1 / other))  # As SciPy does.
 
     def __neg__(self) -> Sparse:
         return replace(self, data=-self.data)
