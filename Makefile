@@ -6,6 +6,7 @@ EXAMPLE := examples/layer_norm.json
 GRAPHS ?= examples
 TORCH_PYTHON ?= python3
 PLUGIN_FLAGS := -std=c++20 -isystem /usr/lib/llvm-22/include
+FUZZ_SECONDS ?= 600
 JOBS ?= $(shell nproc)
 
 sources = $(sort $(shell find . \( -path './build*' -o -path './.*' \) -prune -o $(1) -print))
@@ -14,7 +15,7 @@ PYTHON_FILES = $(call sources,\( -name '*.py' -o -name '*.pyi' \))
 TYPED_FILES = $(filter-out ./test/%,$(PYTHON_FILES))
 heading = @printf '\n== %s ==\n' '$(1)'
 
-.PHONY: build demo test test-gpu test-torch lint format clean setup setup-tests
+.PHONY: build demo test test-gpu test-torch fuzz lint format clean setup setup-tests
 
 build: setup-tests build/build.ninja
 	cmake --build build --parallel $(JOBS)
@@ -36,6 +37,11 @@ test-gpu: build
 
 test-torch: build
 	/usr/lib/llvm-22/bin/lit --succinct --verbose --param torch=$(TORCH_PYTHON) build/test/training
+
+fuzz: build
+	cmake -S . -B build/fuzz -G Ninja -DCMAKE_CXX_FLAGS='-fsanitize=address,fuzzer-no-link -gline-tables-only'
+	cmake --build build/fuzz --parallel $(JOBS) --target fuzzers
+	$(VENV)/bin/python -B test/fuzz/run.py $(INGOT) build/fuzz --seconds $(FUZZ_SECONDS) --jobs $(JOBS)
 
 # clang-tidy reads the generated and the precompiled headers, so it needs the build.
 lint: build build/tidy_scope.so

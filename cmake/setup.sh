@@ -4,9 +4,9 @@
 set -euo pipefail
 
 packages=(
-  ccache clang-22 clang-format-22 clang-tidy-22 cmake git libcli11-dev libgtest-dev libmlir-22-dev
-  libprotozero-dev libzstd-dev lld-22 llvm-22-dev llvm-22-tools mlir-22-tools ninja-build
-  nlohmann-json3-dev python3-dev python3-venv zlib1g-dev
+  ccache clang-22 clang-format-22 clang-tidy-22 cmake git libcli11-dev libgtest-dev liblapack3
+  libmlir-22-dev libprotozero-dev libzstd-dev lld-22 llvm-22-dev llvm-22-tools mlir-22-tools
+  ninja-build nlohmann-json3-dev python3-dev python3-venv zlib1g-dev
 )
 if [[ ${1:-} == --tests ]]; then
   packages+=(
@@ -29,9 +29,9 @@ check_other_system() {
   cat >&2 <<END
 Not found: ${absent[*]}
 Set-up is automatic only on Debian 12. Install Clang, LLD, LLVM and MLIR 22 with their headers and
-tools, CMake 3.25, Ninja, Python 3.11, zlib, zstd, nlohmann-json, protozero, CLI11 and GoogleTest,
-and try again. The tests also need Chromium, PyTorch, qemu-aarch64 and AArch64's C++ library. Debian
-calls them:
+tools, CMake 3.25, Ninja, Python 3.11, zlib, zstd, LAPACK, nlohmann-json, protozero, CLI11 and
+GoogleTest, and try again. The tests also need Chromium, PyTorch, qemu-aarch64 and AArch64's C++
+library. Debian calls them:
   ${packages[*]}
 END
   return 1

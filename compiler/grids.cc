@@ -48,7 +48,8 @@ void describeLibraryCall(gk::KernelOp kernel, runtime::Launch& launch, SizeProgr
   launch.routine = static_cast<runtime::Routine>(1 + static_cast<int>(*kernel.getRoutine()));
   if (gk::RoutineOp call = gk::asRoutine(kernel)) {
     launch.call.setting = call.getDescending() ? 1 : 0;
-    launch.call.complaint = gk::sourceName(call) + ": " + call.getComplaint().value_or("a size is negative").str();
+    launch.call.complaint =
+        gk::sourceName(call) + ": " + call.getComplaint().value_or("a size is negative").str();
     for (mlir::Value tensor : llvm::concat<mlir::Value>(call->getOperands(), call->getResults())) {
       runtime::TensorSpec& spec = launch.call.tensors.emplace_back("", dtypeOf(tensor));
       for (const gk::Expr& extent : gk::shapeOf(tensor)) spec.shape.push_back(sizes(extent));

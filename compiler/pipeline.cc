@@ -93,8 +93,11 @@ struct Compilation {
   LogicalResult runKernelStages(const CompileOptions& options, Stage last) {
     reportProgress("fusing", 0, 0);
     if (target.isGpu() && failed(run(passes::createCallLibrariesPass()))) return failure();
-    if (has<gk::AttendOp>(*graph) && plan.measured.empty() && failed(run(passes::createGrowCachesPass()))) return failure();
-    if (has<gk::RoutineOp>(*graph) && failed(run(passes::createCallRoutinesPass()))) return failure();
+    if (has<gk::AttendOp>(*graph) && plan.measured.empty() &&
+        failed(run(passes::createGrowCachesPass())))
+      return failure();
+    if (has<gk::RoutineOp>(*graph) && failed(run(passes::createCallRoutinesPass())))
+      return failure();
     passes::FusePassOptions fusing{.merge = options.fusion != Fusion::kNone, .explain = explains};
     if (failed(run(passes::createFusePass(target, fusing), passes::createOrderUpdatesPass(),
                    passes::createSchedulePass(target, scheduling)))) {

@@ -108,8 +108,10 @@ void RoutineOp::getEffects(SmallVectorImpl<MemoryEffects::EffectInstance>& effec
 }
 
 RoutineOp asRoutine(Operation* op) {
-  if (auto kernel = dyn_cast_if_present<KernelOp>(op); kernel && kernel.getRoutine())
-    op = kernel.getStoredValues().front().getDefiningOp();
+  if (auto kernel = dyn_cast_if_present<KernelOp>(op); kernel && kernel.getRoutine()) {
+    auto calls = kernel.getBody()->getOps<RoutineOp>();
+    return calls.empty() ? nullptr : *calls.begin();
+  }
   return dyn_cast_if_present<RoutineOp>(op);
 }
 
@@ -141,7 +143,8 @@ SmallVector<std::string> namesMeasuredBy(Operation* op) {
   SmallVector<std::string> names;
   if (auto composite = dyn_cast_if_present<CompositeOp>(op)) {
     if (auto given = composite.getOptions().getAs<StringAttr>(kNamesOption))
-      llvm::append_range(names, llvm::map_range(llvm::split(given.strref(), ','), [](StringRef x) { return x.trim().str(); }));
+      llvm::append_range(names, llvm::map_range(llvm::split(given.strref(), ','),
+                                                [](StringRef x) { return x.trim().str(); }));
   }
   if (!isRoutine(op, Routine::Measure) || !asRoutine(op).getSizes()) return names;
   for (const Expr& size : asRoutine(op).getSizesAttr().getValues()) {
@@ -155,7 +158,8 @@ LogicalResult verifyLoops(Block& block) {
   SmallVector<SmallVector<Value>> loops;  // The values of each open one, from its `while` on.
   DenseSet<Value> ended;
   for (Operation& op : block) {
-    if (!ended.empty() && llvm::any_of(op.getOperands(), [&](Value x) { return ended.contains(x); }))
+    if (!ended.empty() &&
+        llvm::any_of(op.getOperands(), [&](Value x) { return ended.contains(x); }))
       return op.emitOpError("uses a value of a loop that has ended");
     if (isRoutine(&op, Routine::While)) loops.emplace_back();
     if (loops.empty()) {
@@ -168,7 +172,8 @@ LogicalResult verifyLoops(Block& block) {
     Operation* head = inside.front().getDefiningOp();
     OperandRange states = op.getOperands().slice(1, op.getNumOperands() / 2);
     auto isState = [&](Value x) {
-      return isRoutine(x.getDefiningOp(), Routine::Carry) && x.getDefiningOp()->isBeforeInBlock(head);
+      return isRoutine(x.getDefiningOp(), Routine::Carry) &&
+             x.getDefiningOp()->isBeforeInBlock(head);
     };
     if (op.getOperand(0) != inside.front() || !llvm::all_of(states, isState) ||
         !llvm::is_contained(states, head->getOperand(0))) {

@@ -128,7 +128,8 @@ Family activations() {
       {.name = "HardSigmoid",
        .inputs = {{"x"}},
        .outputs = {{"y", "x"}},
-       .options = {Option::real("alpha", -INFINITY).byDefault(0.2), Option::real("beta", -INFINITY).byDefault(0.5)},
+       .options = {Option::real("alpha", -INFINITY).byDefault(0.2),
+                   Option::real("beta", -INFINITY).byDefault(0.5)},
        .summary = "alpha·x + beta, kept within 0 and 1",
        .formula = [](const Call& call) -> Results {
          return clamp(call[0] * call.options.real("alpha") + call.options.real("beta"), 0, 1);

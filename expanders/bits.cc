@@ -19,13 +19,15 @@ Tensor shift(const Tensor& x, const Tensor& count, bool isLeft) {
   Tensor steps = cast(count, word);
   for (unsigned step = 1; step < width; step *= 2) {
     int64_t factor = int64_t{1} << step;
-    bits = where(equal(bitAnd(steps, int64_t{step}), 0), bits, isLeft ? bits * factor : bits / factor);
+    bits =
+        where(equal(bitAnd(steps, int64_t{step}), 0), bits, isLeft ? bits * factor : bits / factor);
   }
   Tensor y = cast(where(steps < int64_t{width}, bits, 0), x.element());
   return isLeft ? y : where(isNegative, -y - 1, y);
 }
 
-Composite binary(llvm::StringRef name, llvm::StringRef summary, Tensor (*formula)(const Tensor&, const Tensor&)) {
+Composite binary(llvm::StringRef name, llvm::StringRef summary,
+                 Tensor (*formula)(const Tensor&, const Tensor&)) {
   return {.name = name,
           .inputs = operands({"a", "b"}, Elements::kIntegers),
           .outputs = {{"y"}},
@@ -39,10 +41,14 @@ Family bits() {
   using In = const Tensor&;
   return {
       binary("BitwiseAnd", "The bits that both have", [](In a, In b) { return bitAnd(a, b); }),
-      binary("BitwiseOr", "The bits that either has", [](In a, In b) { return a + b - bitAnd(a, b); }),
-      binary("BitwiseXor", "The bits that only one has", [](In a, In b) { return a + b - 2 * bitAnd(a, b); }),
-      binary("LeftShift", "a << b; 0 if b is negative or at least the width", [](In a, In b) { return shift(a, b, true); }),
-      binary("RightShift", "a >> b, keeping the sign; 0 or −1 for such a b", [](In a, In b) { return shift(a, b, false); }),
+      binary("BitwiseOr", "The bits that either has",
+             [](In a, In b) { return a + b - bitAnd(a, b); }),
+      binary("BitwiseXor", "The bits that only one has",
+             [](In a, In b) { return a + b - 2 * bitAnd(a, b); }),
+      binary("LeftShift", "a << b; 0 if b is negative or at least the width",
+             [](In a, In b) { return shift(a, b, true); }),
+      binary("RightShift", "a >> b, keeping the sign; 0 or −1 for such a b",
+             [](In a, In b) { return shift(a, b, false); }),
   };
 }
 

@@ -25,8 +25,10 @@ Tensor byBlocks(const Tensor& x, llvm::StringRef role) {
 Tensor globalTokens(const Tensor& blocks) {
   Scope& scope = blocks.scope();
   Shape shape = resized(blocks, 3, kQuarter);
-  Tensor tokens = takeAlong(blocks, (3 - scope.iota(shape, 1) % 4) * kQuarter + scope.iota(shape, 3), 3);
-  return reshape(tokens, {blocks.extent(0), blocks.extent(1), blocks.extent(2) * kQuarter, blocks.extent(4)});
+  Tensor tokens =
+      takeAlong(blocks, (3 - scope.iota(shape, 1) % 4) * kQuarter + scope.iota(shape, 3), 3);
+  return reshape(
+      tokens, {blocks.extent(0), blocks.extent(1), blocks.extent(2) * kQuarter, blocks.extent(4)});
 }
 
 Results expandScores(const Call& call) {
@@ -59,7 +61,8 @@ Family blockAttention() {
       {.name = "MatmulDDS",
        .inputs = {{"q"}, like("k", "q"), {"local_mask"}, {"global_mask"}},
        .outputs = {{"local", "q"}, {"global", "q"}},
-       .summary = "For q and k of [B, H, T, D], one softmax over the masked scores of a query's own block of 64 keys, "
+       .summary = "For q and k of [B, H, T, D], one softmax over the masked scores of a query's "
+                  "own block of 64 keys, "
                   "[B, H, T, 64], and of quarter 3 − h mod 4 of every block, [B, H, T, T/4]",
        .formula = expandScores},
       {.name = "DSDMatmul",

@@ -16,20 +16,25 @@ using gk::Routine;
 Tensor build(Routine routine, ArrayRef<Tensor> inputs, ArrayRef<Expr> shape, Type element,
              bool descending = false, gk::SizesAttr sizes = {}, StringAttr complaint = {}) {
   auto values = llvm::map_to_vector(inputs, std::mem_fn(&Tensor::value));
-  return inputs.front().scope().create<gk::RoutineOp>(shape, element, routine, ValueRange(values), descending, sizes, complaint);
+  return inputs.front().scope().create<gk::RoutineOp>(shape, element, routine, ValueRange(values),
+                                                      descending, sizes, complaint);
 }
 
-Tensor carry(const Tensor& initial) { return build(Routine::Carry, initial, initial.shape(), initial.element()); }
+Tensor carry(const Tensor& initial) {
+  return build(Routine::Carry, initial, initial.shape(), initial.element());
+}
 
 size_t countMeasured(Block& block) {
   size_t count = 0;
-  for (gk::RoutineOp op : block.getOps<gk::RoutineOp>()) count += op.getSizes() ? op.getSizesAttr().getValues().size() : 0;
+  for (gk::RoutineOp op : block.getOps<gk::RoutineOp>())
+    count += op.getSizes() ? op.getSizesAttr().getValues().size() : 0;
   return count;
 }
 
 }  // namespace
 
-Tensor callRoutine(Routine routine, ArrayRef<Tensor> inputs, ArrayRef<Expr> shape, Type element, bool descending) {
+Tensor callRoutine(Routine routine, ArrayRef<Tensor> inputs, ArrayRef<Expr> shape, Type element,
+                   bool descending) {
   return build(routine, inputs, shape, element, descending);
 }
 
@@ -38,15 +43,20 @@ Shape measure(const Tensor& values, StringRef complaint, StringRef names) {
   Scope& scope = values.scope();
   OpBuilder& builder = scope.builder();
   int64_t count = gk::product(values.shape()).asConstant().value_or(INT64_MAX);
-  if (!scope.require(count <= kMostSizes, "cannot take {0} as sizes: their number must be fixed, and at most {1}", values.str(), kMostSizes) || count == 0)
+  if (!scope.require(count <= kMostSizes,
+                     "cannot take {0} as sizes: their number must be fixed, and at most {1}",
+                     values.str(), kMostSizes) ||
+      count == 0)
     return Shape(count == 0 ? 0 : 1, 1);
   Shape sizes;
   for (StringRef name : llvm::split(names, ',')) {
     if (!name.trim().empty()) sizes.push_back(Expr::symbol(name.trim()));
   }
-  for (size_t number = countMeasured(*builder.getInsertionBlock()); names.empty() && std::ssize(sizes) < count;)
+  for (size_t number = countMeasured(*builder.getInsertionBlock());
+       names.empty() && std::ssize(sizes) < count;)
     sizes.push_back(Expr::symbol((gk::kMeasuredPrefix + Twine(++number)).str()));
-  scope.require(std::ssize(sizes) == count, "attribute '{0}' needs {1} names", gk::kNamesOption, count);
+  scope.require(std::ssize(sizes) == count, "attribute '{0}' needs {1} names", gk::kNamesOption,
+                count);
   build(Routine::Measure, flatten(asInt64(values)), Expr(count), builder.getI64Type(), false,
         gk::SizesAttr::get(builder.getContext(), sizes), builder.getStringAttr(complaint));
   sizes.resize(count, 1);
@@ -71,7 +81,8 @@ Loop::Loop(const Tensor& condition, ArrayRef<Tensor> initial)
 
 void Loop::repeat(const Tensor& condition, ArrayRef<Tensor> next) {
   Scope& scope = head_.scope();
-  if (!scope.require(next.size() == states_.size(), "a loop of {0} states gives {1}", states_.size(), next.size()))
+  if (!scope.require(next.size() == states_.size(), "a loop of {0} states gives {1}",
+                     states_.size(), next.size()))
     return;
   Results operands = {head_, goesOn_};
   operands.append(states_);
@@ -90,11 +101,13 @@ Results forSteps(Scope& scope, const Expr& count, ArrayRef<Tensor> initial, Roun
   Tensor step = loop.states().back();
   Results next = round(step, loop.states().drop_back());
   Results results(loop.states().begin(), loop.states().end() - 1);
-  if (!scope.require(next.size() >= initial.size(), "a loop of {0} states gives {1}", initial.size(), next.size()))
+  if (!scope.require(next.size() >= initial.size(), "a loop of {0} states gives {1}",
+                     initial.size(), next.size()))
     return results;
   Results rows(next.begin() + initial.size(), next.end());
   for (const Tensor& row : rows)
-    results.push_back(build(Routine::Collect, {flatten(row), reshape(step, {1})}, {count, gk::product(row.shape())}, row.element()));
+    results.push_back(build(Routine::Collect, {flatten(row), reshape(step, {1})},
+                            {count, gk::product(row.shape())}, row.element()));
   next.truncate(initial.size());
   next.push_back(step + 1);
   loop.repeat(next.back() < scope.size(count), next);

@@ -12,9 +12,12 @@ namespace ingot::expanders {
 Tensor callRoutine(gk::Routine routine, llvm::ArrayRef<Tensor> inputs, llvm::ArrayRef<Expr> shape,
                    mlir::Type element, bool descending = false);
 
-/*! \brief The elements of an integer tensor of static shape, as sizes. A negative one fails the call. */
-Shape measure(const Tensor& values, llvm::StringRef complaint = "a size is negative", llvm::StringRef names = "");
-/*! \brief The attribute of a composite that measures, and `measure` with the names that it gives. */
+/*! \brief The elements of an integer tensor of static shape, as sizes. A negative one fails the
+ * call. */
+Shape measure(const Tensor& values, llvm::StringRef complaint = "a size is negative",
+              llvm::StringRef names = "");
+/*! \brief The attribute of a composite that measures, and `measure` with the names that it gives.
+ */
 Option sizeNames();
 Shape measure(const Call& call, const Tensor& values);
 

@@ -16,7 +16,8 @@ Results expandDiagonal(const Call& call) {
   int64_t first = call.options.axis("axis1", call[0]);
   int64_t second = call.options.axis("axis2", call[0]);
   call[0].axes({first, second});
-  return diagonal(moveAxis(moveAxis(call[0], first, -1), second - (second > first ? 1 : 0), -1), offsetOf(call));
+  return diagonal(moveAxis(moveAxis(call[0], first, -1), second - (second > first ? 1 : 0), -1),
+                  offsetOf(call));
 }
 
 Results expandMakeDiagonal(const Call& call) {
@@ -33,7 +34,8 @@ struct Triangle {
   bool isLower;
 
   explicit Triangle(const Call& call)
-      : inset(std::abs(offsetOf(call))), isLower(inset == 0 ? call.options.flag("lower") : offsetOf(call) < 0) {}
+      : inset(std::abs(offsetOf(call))),
+        isLower(inset == 0 ? call.options.flag("lower") : offsetOf(call) < 0) {}
 
   Tensor contains(Scope& scope, const Expr& side) const {
     Tensor numbers = diagonalNumbers(scope, side, side);
@@ -45,15 +47,18 @@ Results expandPackTriangle(const Call& call) {
   Tensor x = squareMatrices(call[0], "x");
   Triangle triangle(call);
   Expr rows = gk::max(x.extent(-1) - triangle.inset, 0);
-  Tensor positions = positionsOfTrue(flatten(triangle.contains(call.scope, x.extent(-1))), floorDiv(rows * (rows + 1), 2));
-  return gather(reshape(x, joined(extentsBefore(x, -2), x.extent(-1) * x.extent(-1))), positions, -1);
+  Tensor positions = positionsOfTrue(flatten(triangle.contains(call.scope, x.extent(-1))),
+                                     floorDiv(rows * (rows + 1), 2));
+  return gather(reshape(x, joined(extentsBefore(x, -2), x.extent(-1) * x.extent(-1))), positions,
+                -1);
 }
 
 Results expandUnpackTriangle(const Call& call) {
   const Tensor& x = call[0];
   int64_t count = x.extent(x.axis(-1)).asConstant().value_or(2);
   auto rows = static_cast<int64_t>(std::sqrt(2.0 * static_cast<double>(count)));
-  call.scope.require(rows * (rows + 1) / 2 == count, "needs a fixed last extent that fills a triangle, not {0}", x.str());
+  call.scope.require(rows * (rows + 1) / 2 == count,
+                     "needs a fixed last extent that fills a triangle, not {0}", x.str());
   Triangle triangle(call);
   Expr side = rows + triangle.inset;
   Tensor inside = flatten(triangle.contains(call.scope, side));
@@ -71,20 +76,24 @@ Family diagonals() {
       {.name = "Diagonal",
        .inputs = {x},
        .outputs = {{"y"}},
-       .options = {offset, Option::integer("axis1").byDefault(0).orNamed("dim1"), Option::integer("axis2").byDefault(1).orNamed("dim2")},
-       .summary = "A diagonal of two axes, as the last axis; a positive offset lies above the main one",
+       .options = {offset, Option::integer("axis1").byDefault(0).orNamed("dim1"),
+                   Option::integer("axis2").byDefault(1).orNamed("dim2")},
+       .summary =
+           "A diagonal of two axes, as the last axis; a positive offset lies above the main one",
        .formula = expandDiagonal},
       {.name = "MakeDiagonal",
        .inputs = {x},
        .outputs = {{"y"}},
        .options = {offset},
-       .summary = "The square matrices that have the last axis of x as that diagonal, and else zeros",
+       .summary =
+           "The square matrices that have the last axis of x as that diagonal, and else zeros",
        .formula = expandMakeDiagonal},
       {.name = "PackTriangle",
        .inputs = {x},
        .outputs = {{"y"}},
        .options = {offset, lower},
-       .summary = "The triangle from that diagonal outward, row by row; lower counts only at offset 0",
+       .summary =
+           "The triangle from that diagonal outward, row by row; lower counts only at offset 0",
        .formula = expandPackTriangle},
       {.name = "UnpackTriangle",
        .inputs = {x},

@@ -40,7 +40,8 @@ Family specialFunctions();
 Family statistics();
 
 /*! \brief A function of each float, which rounds a 16-bit result only once. */
-inline Composite pointwise(llvm::StringRef name, llvm::StringRef summary, Tensor (*formula)(const Tensor&)) {
+inline Composite pointwise(llvm::StringRef name, llvm::StringRef summary,
+                           Tensor (*formula)(const Tensor&)) {
   return {.name = name,
           .inputs = {{"x"}},
           .outputs = {{"y", "x"}},

@@ -16,7 +16,8 @@ Results expandArgExtreme(const Call& call) {
   int64_t axis = call.options.axis("axis", x);
   mlir::Type element = call.options.element("output_type");
   call.scope.require(gk::isInteger(element), "gives integers, not {0}", gk::dtypeName(element));
-  call.scope.require(x.extent(axis) != 0, "axis {0} of {1} has no {2}", axis, call[0].str(), Extreme == Combiner::Max ? "maximum" : "minimum");
+  call.scope.require(x.extent(axis) != 0, "axis {0} of {1} has no {2}", axis, call[0].str(),
+                     Extreme == Combiner::Max ? "maximum" : "minimum");
 
   Tensor positions = cast(call.scope.iota(x.shape(), axis), element);
   Tensor wins = equal(x, reduce(Extreme, x, axis)) | isNan(x);
@@ -43,7 +44,9 @@ Results expandGather(const Call& call) {
 /*! \brief (x, indices [..., D]): each D indices pick a slice of x. */
 Results expandGatherNd(const Call& call) {
   auto [rows, depth] = selectRows(call[0], call[1]);
-  return gather(reshape(call[0], joined(gk::product(extentsBefore(call[0], depth)), extentsFrom(call[0], depth))), rows, 0);
+  return gather(reshape(call[0], joined(gk::product(extentsBefore(call[0], depth)),
+                                        extentsFrom(call[0], depth))),
+                rows, 0);
 }
 
 Tensor byMode(const Call& call, const Expr& extent) {
@@ -74,7 +77,8 @@ Results expandRavelMultiIndex(const Call& call) {
   Shape shape = shapeOption(call);
   Tensor coordinates = conform(call[0], resized(call[0], 0, std::ssize(shape)), "coordinates");
   Position position(call.scope);
-  for (auto [axis, extent] : llvm::enumerate(shape)) position.descend(pick(coordinates, 0, static_cast<int64_t>(axis)), extent);
+  for (auto [axis, extent] : llvm::enumerate(shape))
+    position.descend(pick(coordinates, 0, static_cast<int64_t>(axis)), extent);
   check(position.isValid, "a coordinate is outside the shape");
   return position.flat;
 }
@@ -89,9 +93,10 @@ Results expandUnravelIndex(const Call& call) {
 
 Family indexing() {
   const Input indices = {"indices", Elements::kIntegers};
-  const std::vector<Option> searching = {Option::integer("axis").byDefault(-1).orOperand(1),
-                   Option::text("output_type").byDefault("int32").orOperand(2),
-                   Option::flag("keep_dims").byDefault(false)};
+  const std::vector<Option> searching = {
+      Option::integer("axis").byDefault(-1).orOperand(1),
+      Option::text("output_type").byDefault("int32").orOperand(2),
+      Option::flag("keep_dims").byDefault(false)};
   const Option mode = Option::text("mode", {"raise", "clip", "wrap"}).byDefault("raise");
   const Option shape = Option::integers("shape").needed();
   return {
@@ -144,13 +149,15 @@ Family indexing() {
        .inputs = {{"x", Elements::kAny}, indices},
        .outputs = {{"y"}},
        .options = {Option::integer("axis").byDefault(-1).orNamed("dim").orOperand(1), mode},
-       .summary = "One element for each index, along axis and at the index's own place in the others",
+       .summary =
+           "One element for each index, along axis and at the index's own place in the others",
        .formula = expandTakeAlongAxis},
       {.name = "RavelMultiIndex",
        .inputs = {{"coordinates", Elements::kIntegers}},
        .outputs = {{"indices"}},
        .options = {shape},
-       .summary = "The row-major positions of the coordinates along the first axis; one outside shape fails the call",
+       .summary = "The row-major positions of the coordinates along the first axis; one outside "
+                  "shape fails the call",
        .formula = expandRavelMultiIndex},
       {.name = "UnravelIndex",
        .inputs = {indices},

@@ -239,7 +239,8 @@ Tensor concat(ArrayRef<Tensor> parts, int64_t axis) {
 }
 
 Tensor stack(ArrayRef<Tensor> parts, int64_t axis) {
-  return concat(llvm::map_to_vector(parts, [&](const Tensor& x) { return insertAxis(x, axis); }), axis);
+  return concat(llvm::map_to_vector(parts, [&](const Tensor& x) { return insertAxis(x, axis); }),
+                axis);
 }
 
 Tensor pad(const Tensor& x, int64_t axis, const Expr& head, const Expr& tail, Number filler) {

@@ -14,7 +14,8 @@ Results expandSort(const Call& call) {
   Tensor keys = moveAxis(widen(call[0]), axis, -1);
   if (gk::bytesOf(keys.element()) < 4) keys = cast(keys, call.scope.builder().getI32Type());
   Tensor rows = asMatrix(keys, -1);
-  Tensor sorted = callRoutine(gk::Routine::Sort, rows, rows.shape(), rows.element(), call.options.flag("descending"));
+  Tensor sorted = callRoutine(gk::Routine::Sort, rows, rows.shape(), rows.element(),
+                              call.options.flag("descending"));
   return moveAxis(reshape(sorted, keys.shape()), -1, axis);
 }
 
@@ -25,7 +26,8 @@ Results expandArgSort(const Call& call) {
 
 Results expandTopK(const Call& call) {
   int64_t axis = call.options.axis("axis", call[0]);
-  Tensor indices = orderAlong(call[0], axis, call.options.sizes("k", 1)[0], call.options.flag("largest"));
+  Tensor indices =
+      orderAlong(call[0], axis, call.options.sizes("k", 1)[0], call.options.flag("largest"));
   return {takeAlong(call[0], indices, axis), indices};
 }
 
@@ -47,7 +49,8 @@ Results countInEqualBins(const Call& call, const Tensor& x) {
   double width = (high - low) / static_cast<double>(bins);
   // The copy keeps the product from being contracted, so that it rounds as NumPy's does.
   Tensor steps = apply(ScalarOp::Copy, {asFloat64(scope.iota({bins + 1}, 0)) * width});
-  Tensor edges = cast(where(equal(scope.iota({bins + 1}, 0), bins), high, steps + low), x.element());
+  Tensor edges =
+      cast(where(equal(scope.iota({bins + 1}, 0), bins), high, steps + low), x.element());
 
   Tensor scaled = (x - low) * (1 / width);
   Tensor bin = clamp(cast(scaled, scope.builder().getI32Type()), 0, bins - 1);
@@ -91,20 +94,26 @@ Family ordering() {
       {.name = "TopK",
        .inputs = {x},
        .outputs = {{"values"}, {"indices"}},
-       .options = {Option::integer("k").byDefault(1).orOperand(1), axis, Option::flag("largest").byDefault(true)},
+       .options = {Option::integer("k").byDefault(1).orOperand(1), axis,
+                   Option::flag("largest").byDefault(true)},
        .summary = "The first k of that order, from the largest or the smallest on",
        .formula = expandTopK},
       {.name = "SearchSorted",
-       .inputs = {{"sorted", Elements::kReals}, {.name = "values", .elements = Elements::kReals, .typeOf = "sorted"}},
+       .inputs = {{"sorted", Elements::kReals},
+                  {.name = "values", .elements = Elements::kReals, .typeOf = "sorted"}},
        .outputs = {{"indices"}},
        .options = {Option::flag("right").byDefault(false)},
-       .summary = "Where each value would go in an ascending vector: before its equals, or to their right",
+       .summary =
+           "Where each value would go in an ascending vector: before its equals, or to their right",
        .formula = expandSearchSorted},
       {.name = "Histogram",
-       .inputs = {{"x", Elements::kReals}, {.name = "edges", .elements = Elements::kReals, .optional = true}},
+       .inputs = {{"x", Elements::kReals},
+                  {.name = "edges", .elements = Elements::kReals, .optional = true}},
        .outputs = {{"counts"}, {"bin_edges"}},
-       .options = {Option::integer("bins").byDefault(10), Option::real("low", -INFINITY), Option::real("high", -INFINITY)},
-       .summary = "The int64 counts between edges, or in equal bins from low to high. Only the last bin holds its "
+       .options = {Option::integer("bins").byDefault(10), Option::real("low", -INFINITY),
+                   Option::real("high", -INFINITY)},
+       .summary = "The int64 counts between edges, or in equal bins from low to high. Only the "
+                  "last bin holds its "
                   "upper edge; NaN and what lies outside are dropped",
        .formula = expandHistogram},
   };

@@ -21,7 +21,8 @@ Tensor isInside(const Tensor& indices, const Expr& extent) {
   return (asInt64(indices) >= 0) & (asInt64(indices) < indices.scope().size(extent));
 }
 
-Position::Position(Scope& scope) : flat(scope.size(0)), isValid(scope.fill(1, scope.builder().getI1Type())) {}
+Position::Position(Scope& scope)
+    : flat(scope.size(0)), isValid(scope.fill(1, scope.builder().getI1Type())) {}
 
 void Position::descend(const Tensor& index, const Expr& extent) {
   isValid = isValid & isInside(index, extent);
@@ -56,9 +57,12 @@ Tensor takeAlong(const Tensor& x, const Tensor& indices, int64_t axis) {
   return gather(flatten(x), positionsAlong(x, indices, axis), 0);
 }
 
-Tensor scatterAt(std::optional<Combiner> combiner, const Tensor& x, int64_t axes, const Tensor& positions, const Tensor& updates) {
+Tensor scatterAt(std::optional<Combiner> combiner, const Tensor& x, int64_t axes,
+                 const Tensor& positions, const Tensor& updates) {
   Tensor rows = conform(updates, joined(positions.shape(), extentsFrom(x, axes)), "updates");
-  return reshape(scatter(combiner, asMatrix(x, axes), flatten(positions), asMatrix(rows, positions.rank())), x.shape());
+  return reshape(
+      scatter(combiner, asMatrix(x, axes), flatten(positions), asMatrix(rows, positions.rank())),
+      x.shape());
 }
 
 Tensor diagonalNumbers(Scope& scope, const Expr& rows, const Expr& columns) {
@@ -72,7 +76,8 @@ Tensor diagonal(const Tensor& x, int64_t offset) {
   Expr count = gk::max(gk::min(x.extent(-2) - row, x.extent(-1) - column), 0);
   Tensor steps = scope.iota(count, 0);
   Tensor positions = (steps + row) * scope.size(x.extent(-1)) + steps + column;
-  return gather(reshape(x, joined(extentsBefore(x, -2), x.extent(-2) * x.extent(-1))), positions, -1);
+  return gather(reshape(x, joined(extentsBefore(x, -2), x.extent(-2) * x.extent(-1))), positions,
+                -1);
 }
 
 Tensor squareMatrices(const Tensor& x, llvm::StringRef role) {
@@ -87,13 +92,15 @@ Tensor positionsOfTrue(const Tensor& mask, const Expr& count) {
   Scope& scope = mask.scope();
   // An element counts towards the next that holds, which is the last of them.
   Tensor before = scan(Combiner::Sum, asInt64(mask), 0) - asInt64(mask);
-  Tensor last = scatterAt(Combiner::Max, broadcastTo(scope.size(0), count + 1), 1, before, scope.iota(mask.shape(), 0));
+  Tensor last = scatterAt(Combiner::Max, broadcastTo(scope.size(0), count + 1), 1, before,
+                          scope.iota(mask.shape(), 0));
   return slice(last, 0, {0, count});
 }
 
 Tensor tally(const Tensor& positions, const Expr& count) {
   Scope& scope = positions.scope();
-  return scatterAt(Combiner::Sum, broadcastTo(scope.size(0), count), 1, positions, broadcastTo(scope.size(1), positions.shape()));
+  return scatterAt(Combiner::Sum, broadcastTo(scope.size(0), count), 1, positions,
+                   broadcastTo(scope.size(1), positions.shape()));
 }
 
 Results unravel(const Tensor& positions, ArrayRef<Expr> shape) {
@@ -111,7 +118,8 @@ Tensor orderAlong(const Tensor& x, int64_t axis, const Expr& count, bool descend
   Tensor keys = moveAxis(widen(x), axis, -1);
   if (gk::bytesOf(keys.element()) < 4) keys = cast(keys, builder.getI32Type());
   Tensor rows = asMatrix(keys, -1);
-  Tensor order = callRoutine(gk::Routine::Order, rows, {rows.extent(0), count}, builder.getI64Type(), descending);
+  Tensor order = callRoutine(gk::Routine::Order, rows, {rows.extent(0), count},
+                             builder.getI64Type(), descending);
   return moveAxis(reshape(order, resized(keys, -1, count)), -1, axis);
 }
 
@@ -121,18 +129,21 @@ Tensor searchSorted(const Tensor& sorted, const Tensor& values, bool orEqual) {
   auto advance = [&](const Tensor& known, Arg step) {
     Tensor next = minimum(known + step, length);
     Tensor element = gather(sorted, next - 1, 0);
-    Tensor isBefore = orEqual ? (element <= values) | isNan(values) : (element < values) | (isNan(values) & ~isNan(element));
+    Tensor isBefore = orEqual ? (element <= values) | isNan(values)
+                              : (element < values) | (isNan(values) & ~isNan(element));
     return where(isBefore, next, known);
   };
   Tensor known = broadcastTo(scope.size(0), values.shape());
   if (std::optional<int64_t> count = sorted.extent(0).asConstant()) {
-    for (auto step = static_cast<int64_t>(llvm::bit_floor<uint64_t>(*count)); step > 0; step /= 2) known = advance(known, step);
+    for (auto step = static_cast<int64_t>(llvm::bit_floor<uint64_t>(*count)); step > 0; step /= 2)
+      known = advance(known, step);
     return known;
   }
   Loop loop(length > 0, {known, (length + 1) / 2});
   Tensor step = loop.states()[1];
   // A last step of 1 follows the one that halving comes to.
-  loop.repeat(step > 0, {advance(loop.states()[0], maximum(step, 1)), where(step > 1, (step + 1) / 2, 0)});
+  loop.repeat(step > 0,
+              {advance(loop.states()[0], maximum(step, 1)), where(step > 1, (step + 1) / 2, 0)});
   return loop.states()[0];
 }
 

@@ -23,14 +23,17 @@ struct Position {
   Tensor checked() const { return where(isValid, flat, -1); }
 };
 
-/*! \brief The checked positions that tuples of indices select, and in how many leading axes of x. */
+/*! \brief The checked positions that tuples of indices select, and in how many leading axes of x.
+ */
 std::pair<Tensor, int64_t> selectRows(const Tensor& x, const Tensor& tuples);
-/*! \brief In the elements of `x`, that of each index along `axis` at its own place in the others. */
+/*! \brief In the elements of `x`, that of each index along `axis` at its own place in the others.
+ */
 Tensor positionsAlong(const Tensor& x, const Tensor& indices, int64_t axis);
 /*! \brief As NumPy's `take_along_axis`, without negative indices. */
 Tensor takeAlong(const Tensor& x, const Tensor& indices, int64_t axis);
 /*! \brief `scatter` on the leading `axes` of x, with `positions` shaped as those of `updates`. */
-Tensor scatterAt(std::optional<Combiner> combiner, const Tensor& x, int64_t axes, const Tensor& positions, const Tensor& updates);
+Tensor scatterAt(std::optional<Combiner> combiner, const Tensor& x, int64_t axes,
+                 const Tensor& positions, const Tensor& updates);
 
 /*! \brief For each element of a matrix, its column less its row. */
 Tensor diagonalNumbers(Scope& scope, const Expr& rows, const Expr& columns);
@@ -48,9 +51,11 @@ Tensor tally(const Tensor& positions, const Expr& count);
 /*! \brief The coordinates of row-major positions, one tensor for each axis. */
 Results unravel(const Tensor& positions, llvm::ArrayRef<Expr> shape);
 
-/*! \brief The first `count` positions along an axis in a stable order, in which NaN is the largest. */
+/*! \brief The first `count` positions along an axis in a stable order, in which NaN is the largest.
+ */
 Tensor orderAlong(const Tensor& x, int64_t axis, const Expr& count, bool descending = false);
-/*! \brief How many elements of an ascending vector lie below each value, or with `orEqual` not above. */
+/*! \brief How many elements of an ascending vector lie below each value, or with `orEqual` not
+ * above. */
 Tensor searchSorted(const Tensor& sorted, const Tensor& values, bool orEqual);
 
 }  // namespace ingot::expanders

@@ -131,13 +131,17 @@ void expandBytewise(gk::MatMulOp op) {
   auto bytesOf = [&](Value factor, Type byte, int64_t axis) {
     Tensor words(scope, factor);
     Tensor bytes = callRoutine(gk::Routine::Reinterpret, words, joined(words.shape(), {4}), byte);
-    return cast(reshape(moveAxis(bytes, 3, axis + 1), resized(words, axis, words.extent(axis) * 4)), words.element()).value();
+    return cast(reshape(moveAxis(bytes, 3, axis + 1), resized(words, axis, words.extent(axis) * 4)),
+                words.element())
+        .value();
   };
-  op->setOperands({bytesOf(op.getLhs(), builder.getIntegerType(8, false), 2), bytesOf(op.getRhs(), builder.getI8Type(), 1)});
+  op->setOperands({bytesOf(op.getLhs(), builder.getIntegerType(8, false), 2),
+                   bytesOf(op.getRhs(), builder.getI8Type(), 1)});
   op.setBytewise(false);
 }
 
-Tensor scatter(std::optional<Combiner> combiner, const Tensor& x, const Tensor& indices, const Tensor& updates) {
+Tensor scatter(std::optional<Combiner> combiner, const Tensor& x, const Tensor& indices,
+               const Tensor& updates) {
   if (!combiner) {
     Scope& scope = x.scope();
     Tensor later = scope.iota({updates.extent(0), 1}, 0) + scope.size(x.extent(0));
@@ -150,7 +154,7 @@ Tensor scatter(std::optional<Combiner> combiner, const Tensor& x, const Tensor& 
   Tensor start = widen(x);
   Tensor rows = widen(updates);
   Tensor sum = x.scope().create<gk::ScatterOp>(x.shape(), start.element(), *combiner, start.value(),
-                                                  indices.value(), rows.value());
+                                               indices.value(), rows.value());
   return cast(sum, x.element());
 }
 

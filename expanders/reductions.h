@@ -51,6 +51,7 @@ void expandBytewise(gk::MatMulOp op);
 
 /*! \brief Combines row i of `updates` [N, C] into row `indices[i]` of `x` [R, C]. Without a
  * combiner, the last update replaces the row. */
-Tensor scatter(std::optional<Combiner> combiner, const Tensor& x, const Tensor& indices, const Tensor& updates);
+Tensor scatter(std::optional<Combiner> combiner, const Tensor& x, const Tensor& indices,
+               const Tensor& updates);
 
 }  // namespace ingot::expanders

@@ -17,7 +17,8 @@ struct Resampling {
   Filter filter = Filter::kLinear;
   double slope = -0.75;
   bool excludesOutside = false;  //!< Or else the edge is repeated.
-  /*! \brief The float64 below 1 that narrows the distances, so that shrinking averages; and how many elements that reaches. */
+  /*! \brief The float64 below 1 that narrows the distances, so that shrinking averages; and how
+   * many elements that reaches. */
   std::optional<std::pair<Tensor, Expr>> stretch;
 };
 

@@ -22,7 +22,8 @@ Results expandPutAlongAxis(const Call& call) {
   auto [x, indices, updates] = call.take<3>();
   int64_t axis = call.options.axis("axis", x);
   Tensor positions = positionsAlong(x, fromFront(indices, x.extent(axis)), axis);
-  return scatterAt(reductionOf(call), x, x.rank(), positions, broadcastTo(updates, indices.shape()));
+  return scatterAt(reductionOf(call), x, x.rank(), positions,
+                   broadcastTo(updates, indices.shape()));
 }
 
 Results expandScatterUpdate(const Call& call) {
@@ -39,8 +40,12 @@ Results expandUnsortedSegments(const Call& call) {
   int64_t idRank = std::min(call[1].rank(), x.rank());
   Tensor ids = flatten(conform(call[1], extentsBefore(x, idRank), "ids"));
   Tensor rows = asMatrix(x, idRank);
-  Tensor nothing = call.scope.fill(How == Combiner::Sum ? 0 : How == Combiner::Max ? lowestOf(x.element()) : highestOf(x.element()), x.element());
-  Tensor combined = scatter(How, broadcastTo(nothing, {segments, rows.extent(1)}), maximum(ids, 0), where(insertAxis(ids < 0, 1), nothing, rows));
+  Tensor nothing = call.scope.fill(How == Combiner::Sum   ? 0
+                                   : How == Combiner::Max ? lowestOf(x.element())
+                                                          : highestOf(x.element()),
+                                   x.element());
+  Tensor combined = scatter(How, broadcastTo(nothing, {segments, rows.extent(1)}), maximum(ids, 0),
+                            where(insertAxis(ids < 0, 1), nothing, rows));
   return reshape(combined, joined({segments}, extentsFrom(x, idRank)));
 }
 
@@ -61,7 +66,8 @@ Family scatters() {
             {"indices", Elements::kIntegers},
             {.name = "updates", .elements = elements, .typeOf = "x"}};
   };
-  const Option reduction = Option::text("reduction", {"none", "sum", "prod", "max", "min"}).byDefault("none");
+  const Option reduction =
+      Option::text("reduction", {"none", "sum", "prod", "max", "min"}).byDefault("none");
   return {
       {.name = "TensorScatterAdd",
        .inputs = inputs(Elements::kReals),
@@ -72,8 +78,11 @@ Family scatters() {
        .inputs = inputs(Elements::kAny),
        .outputs = {{"y"}},
        .options = {reduction},
-       .summary = "x, with updates combined into those slices; without a reduction, the last one wins",
-       .formula = [](const Call& call) -> Results { return scatterTuples(call, reductionOf(call)); }},
+       .summary =
+           "x, with updates combined into those slices; without a reduction, the last one wins",
+       .formula = [](const Call& call) -> Results {
+         return scatterTuples(call, reductionOf(call));
+       }},
       {.name = "PutAlongAxis",
        .inputs = inputs(Elements::kAny),
        .outputs = {{"y"}},
@@ -85,9 +94,13 @@ Family scatters() {
        .outputs = {{"x"}},
        .summary = "x[indices] ← updates, of which the last one wins",
        .formula = expandScatterUpdate},
-      segments("UnsortedSegmentSum", "The sum of the slices of x for each id; a negative id drops its slice", expandUnsortedSegments<Combiner::Sum>),
-      segments("UnsortedSegmentMax", "Their maximum; of no slices, −∞ or the lowest integer", expandUnsortedSegments<Combiner::Max>),
-      segments("UnsortedSegmentMin", "Their minimum; of no slices, ∞ or the highest integer", expandUnsortedSegments<Combiner::Min>),
+      segments("UnsortedSegmentSum",
+               "The sum of the slices of x for each id; a negative id drops its slice",
+               expandUnsortedSegments<Combiner::Sum>),
+      segments("UnsortedSegmentMax", "Their maximum; of no slices, −∞ or the lowest integer",
+               expandUnsortedSegments<Combiner::Max>),
+      segments("UnsortedSegmentMin", "Their minimum; of no slices, ∞ or the highest integer",
+               expandUnsortedSegments<Combiner::Min>),
   };
 }
 

@@ -38,10 +38,11 @@ Tensor orderRows(const Tensor& rows) {
   Scope& scope = rows.scope();
   Expr count = rows.extent(0);
   if (rows.extent(1) == 1) return orderAlong(flatten(rows), 0, count);
-  return forSteps(scope, rows.extent(1), scope.iota(count, 0), [&](const Tensor& step, llvm::ArrayRef<Tensor> order) -> Results {
-    Tensor keys = gather(gather(reverse(rows, 1), step, 1), order[0], 0);
-    return gather(order[0], orderAlong(keys, 0, count), 0);
-  })[0];
+  return forSteps(scope, rows.extent(1), scope.iota(count, 0),
+                  [&](const Tensor& step, llvm::ArrayRef<Tensor> order) -> Results {
+                    Tensor keys = gather(gather(reverse(rows, 1), step, 1), order[0], 0);
+                    return gather(order[0], orderAlong(keys, 0, count), 0);
+                  })[0];
 }
 
 Results expandUnique(const Call& call) {
@@ -53,7 +54,8 @@ Results expandUnique(const Call& call) {
   Tensor places = scope.iota(length, 0);
   Tensor own = gather(rows, order, 0);
   Tensor before = gather(own, maximum(places - 1, 0), 0);
-  Tensor isFirst = flatten(reduceMax(notEqual(own, before) & ~(isNan(own) & isNan(before)), 1)) | equal(places, 0);
+  Tensor isFirst = flatten(reduceMax(notEqual(own, before) & ~(isNan(own) & isNan(before)), 1)) |
+                   equal(places, 0);
 
   Tensor starts = findTrue(call, isFirst);
   Expr count = starts.extent(0);
@@ -77,7 +79,8 @@ Results expandBroadcastGradientArgs(const Call& call) {
   Tensor a = aligned(call[0]);
   Tensor b = aligned(call[1]);
   check(equal(a, b) | equal(a, 1) | equal(b, 1), "the shapes cannot be broadcast");
-  Tensor differ = anyOf(notEqual(a, b)) | notEqual(call.scope.size(call[0].extent(0) - call[1].extent(0)), 0);
+  Tensor differ =
+      anyOf(notEqual(a, b)) | notEqual(call.scope.size(call[0].extent(0) - call[1].extent(0)), 0);
   Results masks = {equal(a, 1) & differ, equal(b, 1) & differ};
   Shape counts = measure(call, stack({countTrue(masks[0]), countTrue(masks[1])}, 0));
   return {positionsOfTrue(masks[0], counts.front()), positionsOfTrue(masks[1], counts.back())};
@@ -105,14 +108,16 @@ Family selection() {
        .inputs = {x},
        .outputs = {{"y"}, {"inverse"}, {"first"}, {"counts"}},
        .options = {axis, Option::flag("sorted").byDefault(false), sizeNames()},
-       .summary = "The distinct slices along axis, or elements, as they appear or sorted. All NaN count as one",
+       .summary = "The distinct slices along axis, or elements, as they appear or sorted. All NaN "
+                  "count as one",
        .formula = expandUnique},
       {.name = "BroadcastGradientArgs",
        .aliases = {"DynamicBroadcastGradientArgs"},
        .inputs = {{"a", Elements::kIntegers}, {"b", Elements::kIntegers}},
        .outputs = {{"axes_a"}, {"axes_b"}},
        .options = {sizeNames()},
-       .summary = "For each of two shapes, the axes that a broadcast's gradient is summed over: those where it has 1, "
+       .summary = "For each of two shapes, the axes that a broadcast's gradient is summed over: "
+                  "those where it has 1, "
                   "or none if the shapes are equal",
        .formula = expandBroadcastGradientArgs},
   };

@@ -8,7 +8,8 @@
 
 namespace ingot::expanders {
 
-/*! \brief The distinct keys, ascending, and for each the sum of its values. It measures one size. */
+/*! \brief The distinct keys, ascending, and for each the sum of its values. It measures one size.
+ */
 std::pair<Tensor, Tensor> sumByKey(const Call& call, const Tensor& keys, const Tensor& values);
 
 /*! \brief Replaces the op, if it is a `sparseproduct`, by the primitives that it stands for. */

@@ -23,7 +23,8 @@ Tensor entryRows(const Tensor& given, const Expr& entries) {
   Tensor indptr = asInt64(given);
   Expr rows = rowCount(indptr);
   Tensor ends = slice(indptr, 0, {1, rows});
-  check(allOf(slice(indptr, 0, {0, rows}) <= ends) & equal(pick(indptr, 0, 0), 0) & equal(pick(indptr, 0, rows), scope.size(entries)),
+  check(allOf(slice(indptr, 0, {0, rows}) <= ends) & equal(pick(indptr, 0, 0), 0) &
+            equal(pick(indptr, 0, rows), scope.size(entries)),
         "indptr must rise from 0 to the number of entries");
   return slice(scan(Combiner::Sum, tally(ends, entries + 1), 0), 0, {0, entries});
 }
@@ -44,7 +45,8 @@ Tensor valuesOf(const Call& call, size_t first = 0) {
 /*! \brief The attribute `dense_shape`, whose rows must be those of `indptr`. */
 Shape denseShape(const Call& call) {
   Shape shape = llvm::to_vector_of<Expr, 4>(call.options.sizes("dense_shape"));
-  if (!call.scope.require(shape.size() >= 2, "attribute 'dense_shape' needs rows and columns") || !call.scope.requireValid(shape))
+  if (!call.scope.require(shape.size() >= 2, "attribute 'dense_shape' needs rows and columns") ||
+      !call.scope.requireValid(shape))
     return {1, 1};
   conform(call[0], shape[0] + 1, "indptr");
   return shape;
@@ -61,13 +63,15 @@ Results expandDenseToCsr(const Call& call) {
   requireRank(x, 2, "x");
   Tensor isKept = notEqual(x, 0);
   Tensor positions = positionsOfTrue(flatten(isKept), measure(call, countTrue(isKept))[0]);
-  return {offsetsOf(flatten(reduceSum(asInt64(isKept), 1))), positions % call.scope.size(x.extent(1)), gather(flatten(x), positions, 0)};
+  return {offsetsOf(flatten(reduceSum(asInt64(isKept), 1))),
+          positions % call.scope.size(x.extent(1)), gather(flatten(x), positions, 0)};
 }
 
 Results expandCsrToDense(const Call& call) {
   Shape shape = denseShape(call);
   Tensor positions = entryPositions(call[0], call[1], shape);
-  return scatterAt(Combiner::Sum, call.scope.fill(0, call[2].element(), shape), 2, positions, call[2]);
+  return scatterAt(Combiner::Sum, call.scope.fill(0, call[2].element(), shape), 2, positions,
+                   call[2]);
 }
 
 Tensor gatherEntries(const Call& call, const Tensor& dense) {
@@ -87,22 +91,27 @@ Results expandCsrReduceSum(const Call& call) {
   Shape shape = denseShape(call);
   int64_t axis = call.options.integer("axis");
   if (axis < 0) axis += std::ssize(shape);
-  if (!call.scope.require(axis == 0 || axis == 1, "sums only over the rows or the columns")) return {};
+  if (!call.scope.require(axis == 0 || axis == 1, "sums only over the rows or the columns"))
+    return {};
   Tensor rows = entryRows(call[0], call[1].extent(0));
   Tensor columns = entryColumns(call[1], shape[1]);
   shape[axis] = 1;
-  return scatterAt(Combiner::Sum, call.scope.fill(0, call[2].element(), shape), 2, axis == 1 ? rows : columns, call[2]);
+  return scatterAt(Combiner::Sum, call.scope.fill(0, call[2].element(), shape), 2,
+                   axis == 1 ? rows : columns, call[2]);
 }
 
 /*! \brief Adds each value times row `from` of `dense` to row `to` of the result. */
-Tensor multiplyEntries(const Tensor& values, const Tensor& from, const Tensor& to, const Tensor& dense, const Expr& rows) {
+Tensor multiplyEntries(const Tensor& values, const Tensor& from, const Tensor& to,
+                       const Tensor& dense, const Expr& rows) {
   Tensor zeros = values.scope().fill(0, values.element(), {rows, dense.extent(1)});
   return scatter(Combiner::Sum, zeros, to, insertAxis(values, 1) * gather(dense, from, 0));
 }
 
-Tensor multiplyByPrimitives(const Tensor& values, const Tensor& indices, const Tensor& indptr, const Tensor& dense) {
+Tensor multiplyByPrimitives(const Tensor& values, const Tensor& indices, const Tensor& indptr,
+                            const Tensor& dense) {
   Tensor rows = entryRows(indptr, indices.extent(0));
-  return multiplyEntries(values, entryColumns(indices, dense.extent(0)), rows, dense, rowCount(indptr));
+  return multiplyEntries(values, entryColumns(indices, dense.extent(0)), rows, dense,
+                         rowCount(indptr));
 }
 
 Results expandCsrMatMul(const Call& call) {
@@ -114,18 +123,24 @@ Results expandCsrMatMul(const Call& call) {
   if (call.options.flag("transpose")) {
     Shape shape = denseShape(call);
     Tensor rows = entryRows(indptr, indices.extent(0));
-    return multiplyEntries(values, rows, entryColumns(indices, shape[1]), conform(dense, resized(dense, 0, shape[0]), "dense"), shape[1]);
+    return multiplyEntries(values, rows, entryColumns(indices, shape[1]),
+                           conform(dense, resized(dense, 0, shape[0]), "dense"), shape[1]);
   }
-  if (call.options.has("dense_shape")) dense = conform(dense, resized(dense, 0, denseShape(call)[1]), "dense");
+  if (call.options.has("dense_shape"))
+    dense = conform(dense, resized(dense, 0, denseShape(call)[1]), "dense");
   if (!gk::isFloat(values.element())) return multiplyByPrimitives(values, indices, indptr, dense);
-  bool areNarrow = indptr.element().isSignlessInteger(32) && indices.element().isSignlessInteger(32);
-  return callRoutine(gk::Routine::SparseProduct, {values, areNarrow ? indices : asInt64(indices), areNarrow ? indptr : asInt64(indptr), dense},
-                     {rowCount(indptr), dense.extent(1)}, values.element());
+  bool areNarrow =
+      indptr.element().isSignlessInteger(32) && indices.element().isSignlessInteger(32);
+  return callRoutine(
+      gk::Routine::SparseProduct,
+      {values, areNarrow ? indices : asInt64(indices), areNarrow ? indptr : asInt64(indptr), dense},
+      {rowCount(indptr), dense.extent(1)}, values.element());
 }
 
 Results expandCsrAdd(const Call& call) {
   Shape shape = denseShape(call);
-  Tensor positions = concat({entryPositions(call[0], call[1], shape), entryPositions(call[3], call[4], shape)}, 0);
+  Tensor positions =
+      concat({entryPositions(call[0], call[1], shape), entryPositions(call[3], call[4], shape)}, 0);
   auto [kept, values] = sumByKey(call, positions, concat({valuesOf(call), valuesOf(call, 3)}, 0));
   Results coordinates = unravel(kept, {shape[0], shape[1]});
   return {offsetsOf(tally(coordinates[0], shape[0])), coordinates[1], values};
@@ -133,11 +148,14 @@ Results expandCsrAdd(const Call& call) {
 
 Results expandCsrCheck(const Call& call) {
   Tensor positions = entryPositions(call[0], call[1], denseShape(call));
-  check(slice(pad(positions, 0, 1, 0, -1), 0, {0, positions.extent(0)}) < positions, "the indices of each row must ascend without repeats");
+  check(slice(pad(positions, 0, 1, 0, -1), 0, {0, positions.extent(0)}) < positions,
+        "the indices of each row must ascend without repeats");
   return valuesOf(call);
 }
 
-Results expandCsrToCoo(const Call& call) { return entryRows(call[0], call.options.sizes("nnz", 1)[0]); }
+Results expandCsrToCoo(const Call& call) {
+  return entryRows(call[0], call.options.sizes("nnz", 1)[0]);
+}
 
 Results expandCooToCsr(const Call& call) {
   requireRank(call[0], 1, "rows");
@@ -181,7 +199,8 @@ Family sparseMatrices() {
        .inputs = {indptr, indices, values, dense},
        .outputs = {{"y", "values"}},
        .options = {shape, Option::flag("transpose").byDefault(false)},
-       .summary = "The matrix times a dense one; with transpose, which needs dense_shape, its transposition",
+       .summary = "The matrix times a dense one; with transpose, which needs dense_shape, its "
+                  "transposition",
        .formula = expandCsrMatMul},
       {.name = "CSRMul",
        .inputs = {indptr, indices, values, dense},
@@ -208,7 +227,11 @@ Family sparseMatrices() {
        .summary = "The dense sum over axis 0 or 1, which stays with extent 1",
        .formula = expandCsrReduceSum},
       {.name = "CSRAdd",
-       .inputs = {indptr, indices, values, {"indptr2", Elements::kIntegers}, {"indices2", Elements::kIntegers},
+       .inputs = {indptr,
+                  indices,
+                  values,
+                  {"indptr2", Elements::kIntegers},
+                  {"indices2", Elements::kIntegers},
                   {.name = "values2", .elements = Elements::kReals, .typeOf = "values"}},
        .outputs = {{"y_indptr"}, {"y_indices"}, {"y_values"}},
        .options = {shape.needed(), sizeNames()},
@@ -218,7 +241,8 @@ Family sparseMatrices() {
        .inputs = {indptr, indices, values},
        .outputs = {{"y"}},
        .options = {shape.needed()},
-       .summary = "values, if the indices of each row ascend without repeats, as a function of each entry needs",
+       .summary = "values, if the indices of each row ascend without repeats, as a function of "
+                  "each entry needs",
        .formula = expandCsrCheck},
       {.name = "CSR2COO",
        .inputs = {indptr},

@@ -15,7 +15,8 @@ Tensor checkedRows(const Tensor& given, const Expr& limit = gk::kMaxElements) {
   requireRank(given, 1, "rows");
   Tensor rows = asInt64(given);
   Tensor before = slice(pad(rows, 0, 1, 0, -1), 0, {0, rows.extent(0)});
-  check((before < rows) & isInside(rows, limit), "rows must ascend without repeats, and lie within the tensor");
+  check((before < rows) & isInside(rows, limit),
+        "rows must ascend without repeats, and lie within the tensor");
   return rows;
 }
 
@@ -33,7 +34,8 @@ Results expandDenseToRowSparse(const Call& call) {
 Tensor spread(const Call& call, const Tensor& values) {
   Expr height = call.options.sizes("height", 1)[0];
   Tensor rows = checkedRows(call[0], height);
-  return scatterAt(std::nullopt, call.scope.fill(0, values.element(), resized(values, 0, height)), 1, rows, values);
+  return scatterAt(std::nullopt, call.scope.fill(0, values.element(), resized(values, 0, height)),
+                   1, rows, values);
 }
 
 Results expandRetain(const Call& call) {
@@ -41,7 +43,8 @@ Results expandRetain(const Call& call) {
   Tensor wanted = checkedRows(call[2]);
   Tensor places = searchSorted(rows, wanted, /*orEqual=*/false);
   Tensor isStored = equal(gather(pad(rows, 0, 0, 1, -1), places, 0), wanted);
-  return gather(pad(valuesOf(rows, call[1]), 0, 0, 1, 0), where(isStored, places, call.scope.size(rows.extent(0))), 0);
+  return gather(pad(valuesOf(rows, call[1]), 0, 0, 1, 0),
+                where(isStored, places, call.scope.size(rows.extent(0))), 0);
 }
 
 Results expandSquareSum(const Call& call) {
@@ -55,7 +58,8 @@ Results expandSquareSum(const Call& call) {
 
 Results expandAdd(const Call& call) {
   Tensor rows = concat({checkedRows(call[0]), checkedRows(call[2])}, 0);
-  auto [kept, values] = sumByKey(call, rows, concat({valuesOf(call[0], call[1]), valuesOf(call[2], call[3])}, 0));
+  auto [kept, values] =
+      sumByKey(call, rows, concat({valuesOf(call[0], call[1]), valuesOf(call[2], call[3])}, 0));
   return {kept, values};
 }
 
@@ -64,7 +68,9 @@ Results expandAdd(const Call& call) {
 std::pair<Tensor, Tensor> sumByKey(const Call& call, const Tensor& keys, const Tensor& values) {
   mlir::NamedAttrList settings(call.options.attributes());
   settings.set("sorted", call.scope.builder().getBoolAttr(true));
-  Results distinct = expandByName("Unique", {call.scope, keys, {call.scope, settings.getDictionary(keys.element().getContext())}});
+  Results distinct = expandByName(
+      "Unique",
+      {call.scope, keys, {call.scope, settings.getDictionary(keys.element().getContext())}});
   if (call.scope.failed()) return {keys, values};
   Tensor zeros = call.scope.fill(0, values.element(), resized(values, 0, distinct[0].extent(0)));
   return {distinct[0], scatterAt(Combiner::Sum, zeros, 1, distinct[1], values)};
@@ -79,7 +85,8 @@ Family sparseRows() {
        .inputs = {{"x", Elements::kReals}},
        .outputs = {{"rows"}, {"values"}},
        .options = {sizeNames()},
-       .summary = "The slices along the first axis that are not all zeros, and their int64 positions",
+       .summary =
+           "The slices along the first axis that are not all zeros, and their int64 positions",
        .formula = expandDenseToRowSparse},
       {.name = "RowSparseToDense",
        .inputs = {rows, values},
@@ -99,7 +106,10 @@ Family sparseRows() {
        .summary = "The dense Σ x² over axis 0 or 1 of a matrix",
        .formula = expandSquareSum},
       {.name = "RowSparseAdd",
-       .inputs = {rows, values, {"rows2", Elements::kIntegers}, {.name = "values2", .elements = Elements::kReals, .typeOf = "values"}},
+       .inputs = {rows,
+                  values,
+                  {"rows2", Elements::kIntegers},
+                  {.name = "values2", .elements = Elements::kReals, .typeOf = "values"}},
        .outputs = {{"y_rows"}, {"y_values"}},
        .options = {sizeNames()},
        .summary = "The sum of two tensors, with a row wherever either has one",

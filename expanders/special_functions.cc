@@ -29,7 +29,8 @@ struct Stirling {
     // B(2k) / (2k (2k - 1)), for k from 7 down to 1.
     Tensor inverse = 1 / z;
     series = x.scope().fill(1.0 / 156, x.element());
-    for (double coefficient : {-691.0 / 360360, 1.0 / 1188, -1.0 / 1680, 1.0 / 1260, -1.0 / 360, 1.0 / 12})
+    for (double coefficient :
+         {-691.0 / 360360, 1.0 / 1188, -1.0 / 1680, 1.0 / 1260, -1.0 / 360, 1.0 / 12})
       series = series * square(inverse) + coefficient;
     series = series * inverse;
   }
@@ -59,7 +60,8 @@ Tensor gamma(In given) {
 Tensor lgamma(In given) {
   Tensor x = asFloat64(given);
   auto [z, rising, series] = Stirling(abs(x));
-  Tensor positive = (z - 0.5) * (log(z) - 1) + (0.5 * std::log(2 * pi) - 0.5 + series) - log(rising);
+  Tensor positive =
+      (z - 0.5) * (log(z) - 1) + (0.5 * std::log(2 * pi) - 0.5 + series) - log(rising);
   Tensor y = where(x < 0, log(pi / abs(x * sinOfHalfTurns(x))) - positive, positive);
   y = where(abs(x) < 1e-20, -log(abs(x)), where(equal(x, 1) | equal(x, 2), 0, y));
   return cast(where(isInf(x) | ((x < 0) & equal(floor(x), x)), kInfinity, y), given.element());
@@ -73,7 +75,8 @@ Tensor erfinv(In given) {
   Tensor size = abs(x);
   Tensor logarithm = log((1 - size) * (1 + size));
   Tensor middle = 2 / (pi * kShape) + 0.5 * logarithm;
-  Tensor y = where(size < 0.05, size / kSlope, sqrt(sqrt(square(middle) - logarithm / kShape) - middle));
+  Tensor y =
+      where(size < 0.05, size / kSlope, sqrt(sqrt(square(middle) - logarithm / kShape) - middle));
   for (int step = 0; step < (given.element().isF64() ? 3 : 2); ++step) {
     Tensor excess = where(size < 0.5, apply(ScalarOp::Erf, {y}) - size, (1 - size) - erfc(y));
     y = y - excess / (kSlope * exp(-square(y)) + y * excess);
@@ -86,7 +89,9 @@ Tensor erfinv(In given) {
 
 Family specialFunctions() {
   return {
-      pointwise("Gamma", "Γ(x), within 1 ulp in float32. In float64, within 2e-14 of any normal result", gamma),
+      pointwise("Gamma",
+                "Γ(x), within 1 ulp in float32. In float64, within 2e-14 of any normal result",
+                gamma),
       pointwise("Lgamma", "log|Γ(x)|, within 2e-14·max(1, |y|) and one rounding", lgamma),
       pointwise("Erfinv", "The inverse of erf, within 1 ulp in float32 and 8 in float64", erfinv),
   };

@@ -33,7 +33,8 @@ Results expandEqualCount(const Call& call) {
 /*! \brief A reduction over the attribute `axis`, as NumPy's. */
 Composite reduction(llvm::StringRef name, llvm::StringRef summary, std::vector<Option> options,
                     Tensor (*formula)(const Call&, const Axes&)) {
-  options.insert(options.begin(), {Option::integers("axis").byDefault(Axes()), Option::flag("keep_dims").byDefault(false)});
+  options.insert(options.begin(), {Option::integers("axis").byDefault(Axes()),
+                                   Option::flag("keep_dims").byDefault(false)});
   return {.name = name,
           .inputs = {{"x"}},
           .outputs = {{"y", "x"}},
@@ -70,9 +71,12 @@ Family statistics() {
        .formats = Formats::kDefault,
        .summary = "The mean over axis; [] means all axes",
        .formula = expandReduceMean},
-      reduction("NanSum", "The sum of all but NaN over axis; [] means all axes", {}, skipNan<Combiner::Sum>),
-      reduction("NanProd", "The product of all but NaN over axis; [] means all axes", {}, skipNan<Combiner::Prod>),
-      reduction("Norm", "Σ |x| or √(Σ x²) over axis; [] means all axes", {Option::integer("ord").byDefault(2)}, norm),
+      reduction("NanSum", "The sum of all but NaN over axis; [] means all axes", {},
+                skipNan<Combiner::Sum>),
+      reduction("NanProd", "The product of all but NaN over axis; [] means all axes", {},
+                skipNan<Combiner::Prod>),
+      reduction("Norm", "Σ |x| or √(Σ x²) over axis; [] means all axes",
+                {Option::integer("ord").byDefault(2)}, norm),
       {.name = "SquareSumV1",
        .inputs = {{"x"}},
        .outputs = {{"y", "x"}},

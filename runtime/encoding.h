@@ -48,17 +48,17 @@ auto fieldsOf(Record& r) {
     return std::tie(r.firstBuffer, r.sizes, r.phases, r.scratchBytes, r.microsPerElement);
   } else if constexpr (std::same_as<Type, Launch>) {
     return std::tie(r.name, r.skeleton, r.ops, r.buffers, r.members, r.bytesRead, r.bytesWritten,
-                    r.operations, r.predictedMicros, r.grids, r.routine, r.factorType,
-                    r.resultType, r.call);
+                    r.operations, r.predictedMicros, r.grids, r.routine, r.factorType, r.resultType,
+                    r.call);
   } else if constexpr (std::same_as<Type, RoutineCall>) {
     return std::tie(r.tensors, r.setting, r.complaint);
   } else if constexpr (std::same_as<Type, Grid>) {
     return std::tie(r.function, r.entry, r.members, r.sharedBytes);
   } else {
     static_assert(std::same_as<Type, Plan>);  // Its code and weights have sections of their own.
-    return std::tie(r.name, r.device, r.capability, r.tf32, r.cpu, r.features, r.symbols, r.measured,
-                    r.sizeProgram, r.requirements, r.inputs, r.outputs, r.workspace, r.weights,
-                    r.launches, r.shareMicros);
+    return std::tie(r.name, r.device, r.capability, r.tf32, r.cpu, r.features, r.symbols,
+                    r.measured, r.sizeProgram, r.requirements, r.inputs, r.outputs, r.workspace,
+                    r.weights, r.launches, r.shareMicros);
   }
 }
 

@@ -79,7 +79,8 @@ Status Frame::rebindWorkspace() {
   if (Status grown = growWorkspace(); !grown.ok()) return grown;
   for (size_t i = 0; i < tables_.size(); ++i) {
     for (size_t k = 0; BufferRef buffer : plan_.launches[i].buffers) {
-      if (buffer.space == BufferRef::Space::kWorkspace) tables_[i][k] = nonNull(addressOf(buffer, {}, {}));
+      if (buffer.space == BufferRef::Space::kWorkspace)
+        tables_[i][k] = nonNull(addressOf(buffer, {}, {}));
       ++k;
     }
   }

@@ -53,7 +53,8 @@ Status statusOf(const Launch& launch, int32_t error) {
   return failure(describe(launch), ": unknown error ", error);
 }
 
-static Status launchKernel(const Frame& frame, size_t index, const uint8_t* code, Executor& executor) {
+static Status launchKernel(const Frame& frame, size_t index, const uint8_t* code,
+                           Executor& executor) {
   const Launch& launch = frame.plan().launches[index];
   if (launch.routine >= Routine::kSort)
     return runRoutine(launch, frame.sizes(), frame.buffers(index), executor);

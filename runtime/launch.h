@@ -8,8 +8,8 @@
 #include <cstdint>
 
 #include "runtime/executor.h"
-#include "runtime/steering.h"
 #include "runtime/status.h"
+#include "runtime/steering.h"
 
 namespace ingot::runtime {
 

@@ -55,7 +55,8 @@ Status PreparedCall::run(Executor& executor) {
   std::unique_lock turn = takeTurn(program_);
   std::vector<int64_t> before(measured().begin(), measured().end());
   if (Status ran = run(0, measuring, executor); !ran.ok()) return ran;
-  if (!std::ranges::equal(before, measured())) return failure("the sizes in the inputs have changed");
+  if (!std::ranges::equal(before, measured()))
+    return failure("the sizes in the inputs have changed");
   return run(measuring, plan.launches.size(), executor);
 }
 
@@ -89,7 +90,9 @@ std::span<void* const> PreparedCall::buffers(size_t launch) const {
 
 struct Model::State {
   State(Plan validPlan, const Allocator& allocator)
-      : plan(std::move(validPlan)), frames(plan, allocator), measuresOutputs(runtime::measuresOutputs(plan)) {}
+      : plan(std::move(validPlan)),
+        frames(plan, allocator),
+        measuresOutputs(runtime::measuresOutputs(plan)) {}
 
   Status load() {
     size_t present = plan.weightData.bytes.size();
@@ -143,7 +146,8 @@ gpu::Program* Model::program() const { return state_->program.get(); }
 Result<std::vector<Shape>> Model::outputShapes(std::span<const TensorView> inputs) const {
   PreparedCall call(state_->frames, state_->code.data(), program());
   InlineExecutor executor;
-  Status bound = state_->measuresOutputs ? call.measure(inputs, executor) : call.frame_->bindSizes(inputs);
+  Status bound =
+      state_->measuresOutputs ? call.measure(inputs, executor) : call.frame_->bindSizes(inputs);
   if (bound.ok() && !plan().measured.empty()) bound = call.frame_->checkOutputShapes();
   if (!bound.ok()) return bound;
   std::vector<Shape> shapes;
@@ -154,10 +158,13 @@ Result<std::vector<Shape>> Model::outputShapes(std::span<const TensorView> input
 
 Status Model::outputShapes(std::span<const TensorView> inputs, int64_t* const* shapes) const {
   if (state_->measuresOutputs)
-    return failure("the shapes of the outputs depend on the inputs' elements, so only a call on the host's memory can allocate them");
+    return failure(
+        "the shapes of the outputs depend on the inputs' elements, so only a call on the host's "
+        "memory can allocate them");
   PreparedCall call(state_->frames, state_->code.data(), program());
   if (Status bound = call.frame_->bindSizes(inputs); !bound.ok()) return bound;
-  if (Status fits = plan().measured.empty() ? Status() : call.frame_->checkOutputShapes(); !fits.ok())
+  if (Status fits = plan().measured.empty() ? Status() : call.frame_->checkOutputShapes();
+      !fits.ok())
     return fits;
   for (const TensorSpec& spec : plan().outputs)
     std::ranges::transform(spec.shape, *shapes++, [&](SizeId id) { return call.size(id); });
@@ -219,7 +226,8 @@ Status Model::run(std::span<const TensorView> inputs, std::span<const TensorView
   return finish(call, inputs, outputs, executor);
 }
 
-Status Model::run(std::span<const TensorView> inputs, const Provider& provide, Executor& executor) const {
+Status Model::run(std::span<const TensorView> inputs, const Provider& provide,
+                  Executor& executor) const {
   PreparedCall call(state_->frames, state_->code.data(), program());
   std::unique_lock turn = takeTurn(program());
   if (Status ran = call.measure(inputs, executor); !ran.ok()) return ran;

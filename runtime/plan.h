@@ -20,7 +20,18 @@ using SizeId = uint32_t;
 /*! \brief One instruction of the straight-line program that computes sizes for a call. */
 struct SizeOp {
   /*! \brief `kSpare` is the number of unused rows in caches that grow in place, or else 0. */
-  enum class Kind : uint8_t { kConstant, kSymbol, kAdd, kMul, kFloorDiv, kMod, kMin, kMax, kSpare, kMeasured };
+  enum class Kind : uint8_t {
+    kConstant,
+    kSymbol,
+    kAdd,
+    kMul,
+    kFloorDiv,
+    kMod,
+    kMin,
+    kMax,
+    kSpare,
+    kMeasured
+  };
   Kind kind = Kind::kConstant;
   int64_t a = 0;  //!< The constant, a position in `symbols` or `measured`, or an earlier SizeId.
   int64_t b = 0;  //!< An earlier SizeId. Division and remainder by zero give zero.
@@ -33,7 +44,8 @@ struct Requirement {
   SizeId left = 0;
   SizeId right = 0;
   std::string message;  //!< Names the op and what it needs; the runtime adds the sizes given.
-  uint32_t measured = 0;  //!< It is checked when so many of `Plan::measured` have just become known.
+  uint32_t measured =
+      0;  //!< It is checked when so many of `Plan::measured` have just become known.
 };
 
 /*! \brief An input or an output. Some input has each symbol, or a multiple of it, as an extent. */
@@ -96,12 +108,29 @@ struct Grid {
 
 /*! \brief What a vendor library or the runtime computes in place of a launch's only member. */
 enum class Routine : uint8_t {
-  kNone, kMatMul, kConvolution, kAppend,
+  kNone,
+  kMatMul,
+  kConvolution,
+  kAppend,
   // From here on, as `gk.routine` in dialects/ops.td describes them.
-  kSort, kOrder, kSparseProduct, kSuppress, kCholesky, kSubstitute, kInvert, kPivots,
-  kOrthogonalize, kEigen,
+  kSort,
+  kOrder,
+  kSparseProduct,
+  kSuppress,
+  kCholesky,
+  kSubstitute,
+  kInvert,
+  kPivots,
+  kOrthogonalize,
+  kEigen,
   // These only copy, or steer the call.
-  kReinterpret, kCollect, kMeasure, kCheck, kCarry, kWhile, kRepeat,
+  kReinterpret,
+  kCollect,
+  kMeasure,
+  kCheck,
+  kCarry,
+  kWhile,
+  kRepeat,
 };
 
 /*! \brief The arguments of a routine from `kSort` on. */

@@ -104,7 +104,7 @@ int64_t floorRemainder(int64_t a, int64_t b) {
 /*! \brief The value of one instruction, or nothing on overflow. */
 std::optional<int64_t> evaluate(const SizeOp& op, std::span<const int64_t> symbols,
                                 std::span<const int64_t> sizes, int64_t spareRows,
-std::span<const int64_t> measured) {
+                                std::span<const int64_t> measured) {
   switch (op.kind) {
     case SizeOp::Kind::kConstant:
       return op.a;
@@ -166,7 +166,8 @@ Result<std::vector<int64_t>> evaluateSizes(const Plan& plan, std::span<const int
 }
 
 Status evaluateSizes(const Plan& plan, std::span<const int64_t> symbols,
-                     std::vector<int64_t>& sizes, int64_t spareRows, std::span<const int64_t> measured) {
+                     std::vector<int64_t>& sizes, int64_t spareRows,
+                     std::span<const int64_t> measured) {
   if (symbols.size() != plan.symbols.size()) {
     return failure("got ", symbols.size(), " named sizes, expected ", plan.symbols.size());
   }

@@ -31,7 +31,8 @@ Status bindSymbols(const Plan& plan, std::span<const TensorView> inputs,
 
 /*! \brief The value of every SizeId. Fails on overflow or on a requirement that is not met. */
 Result<std::vector<int64_t>> evaluateSizes(const Plan& plan, std::span<const int64_t> symbols);
-/*! \brief The same, in storage that is used again. A size that is yet to be measured counts as 0. */
+/*! \brief The same, in storage that is used again. A size that is yet to be measured counts as 0.
+ */
 Status evaluateSizes(const Plan& plan, std::span<const int64_t> symbols,
                      std::vector<int64_t>& sizes, int64_t spareRows = 0,
                      std::span<const int64_t> measured = {});

@@ -34,11 +34,13 @@ class Steering {
 
   Status measure() {
     std::vector<int64_t> values(bytesOf(0) / sizeof(int64_t));
-    if (Status read = memory_.fetch(values.data(), addressOf(0), bytesOf(0)); !read.ok()) return read;
+    if (Status read = memory_.fetch(values.data(), addressOf(0), bytesOf(0)); !read.ok())
+      return read;
     for (int64_t value : values) {
       if (value < 0) return failure(Cause::kBadData, launch_.call.complaint);
       if (value > kLargestSize)
-        return failure(Cause::kBadData, describe(launch_), ": the size ", value, " is past the limit of 2^44");
+        return failure(Cause::kBadData, describe(launch_), ": the size ", value,
+                       " is past the limit of 2^44");
     }
     if (Status copied = copy(1, 0); !copied.ok()) return copied;
     Status bound = frame_.bindMeasured(launch_.call.setting, values);
@@ -90,10 +92,10 @@ Result<size_t> steer(Frame& frame, size_t launch, bool alone, CallMemory& memory
     return *holds || alone ? launch + 1 : target;
   }
   // Alone, a loop stays at its first round, whose indices are in range.
-  Status done = routine == Routine::kCollect            ? steering.collect()
-                : routine == Routine::kRepeat           ? (alone ? Status() : steering.advanceStates())
+  Status done = routine == Routine::kCollect  ? steering.collect()
+                : routine == Routine::kRepeat ? (alone ? Status() : steering.advanceStates())
                 : routine == Routine::kMeasure && !alone ? steering.measure()
-                                                        : steering.copy(1, 0);
+                                                         : steering.copy(1, 0);
   if (!done.ok()) return done;
   return routine == Routine::kRepeat && !alone ? target : launch + 1;
 }

@@ -160,10 +160,11 @@ bool isValidCall(const Launch& launch) {
 bool isValidRoutine(const Plan& plan, const Launch& launch) {
   const RoutineCall& call = launch.call;
   auto isValid = [&](const TensorSpec& spec) { return checkSpec(plan, "", spec).ok(); };
-  size_t settings = launch.routine == Routine::kMeasure ? plan.measured.size() : plan.launches.size() + 1;
+  size_t settings =
+      launch.routine == Routine::kMeasure ? plan.measured.size() : plan.launches.size() + 1;
   return launch.routine <= Routine::kRepeat && launch.grids.empty() && call.tensors.size() >= 2 &&
-         call.tensors.size() == launch.buffers.size() && std::ranges::all_of(call.tensors, isValid) &&
-         isIndex(call.setting, settings);
+         call.tensors.size() == launch.buffers.size() &&
+         std::ranges::all_of(call.tensors, isValid) && isIndex(call.setting, settings);
 }
 
 Status checkDevice(const Plan& plan) {

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 foreach(folder runtime math dialects passes estimate compiler interpreter random measure gpu aarch64 api
-               sanitizers)
+               sanitizers fuzz)
   add_subdirectory(${folder})
 endforeach()
 

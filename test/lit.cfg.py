@@ -12,7 +12,7 @@ build = Path(config.ingot_binary_dir)
 config.name = "Ingot"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".test", ".py"]
-config.excludes = ["Inputs", "docs", "lit.cfg.py", "lit.site.cfg.py"]
+config.excludes = ["Inputs", "docs", "fuzz", "lit.cfg.py", "lit.site.cfg.py"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 

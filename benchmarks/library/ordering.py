@@ -31,7 +31,9 @@ def make_inputs(case: str, size: int) -> tuple[Any, ...]:
     x = random.standard_normal(size, np.float32)
     if case.startswith("CSR"):
         side = size // ENTRIES
-        a = sparse.csr_array((x, tuple(random.integers(0, side, (2, size), np.int32))), (side, side))
+        a = sparse.csr_array(
+            (x, tuple(random.integers(0, side, (2, size), np.int32))), (side, side)
+        )
         return a, random.standard_normal((side, WIDTH) if "matrix" in case else side, np.float32)
     if case.startswith("scatter"):
         updates = x.reshape(-1, 20) if "rows" in case else x
@@ -112,7 +114,9 @@ class Server:
         result = self.call()
         first = np.asarray(result[0] if isinstance(result, tuple) else result)
         # The peers order ties as they like.
-        return (np.take_along_axis(inputs[0], first, -1) if kind == "argsort" else first).ravel()[:5000]
+        return (np.take_along_axis(inputs[0], first, -1) if kind == "argsort" else first).ravel()[
+            :5000
+        ]
 
     def sample(self) -> float:
         calls, start = 0, time.perf_counter()

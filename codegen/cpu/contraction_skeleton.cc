@@ -36,7 +36,8 @@ class ContractionSkeleton {
         anchor_(task.space.anchors.front()),
         type_(registerType(task.space.nodes[anchor_].element())),
         blocks_(gk::max(ceilDiv(extent(kDepth), tiling.blockDepth), 1)),
-        multiplier_(b_, tile_, type_, extent(kRow), cast<gk::MatMulOp>(task.space.anchorOp()).getBytewise()) {}
+        multiplier_(b_, tile_, type_, extent(kRow),
+                    cast<gk::MatMulOp>(task.space.anchorOp()).getBytewise()) {}
 
   void emit() {
     Value panels = eval_.index(tiling_.panels);

@@ -33,7 +33,8 @@ using namespace llvm;
 constexpr std::array<StringLiteral, 5> kRequired = {"avx2", "fma", "f16c", "bmi", "bmi2"};
 constexpr std::array<StringLiteral, 4> kAvx512 = {"avx512f", "avx512bw", "avx512dq", "avx512vl"};
 // Code uses no other extension, so that the runtime can check for each one that it does use.
-constexpr std::array<StringLiteral, 4> kOptional = {"avx512cd", "avx512vbmi", "avx512bf16", "avx512vnni"};
+constexpr std::array<StringLiteral, 4> kOptional = {"avx512cd", "avx512vbmi", "avx512bf16",
+                                                    "avx512vnni"};
 
 void initializeX86() {
   LLVMInitializeX86TargetInfo();

@@ -40,7 +40,8 @@ struct TileMultiplier::Arguments {
   }
 };
 
-TileMultiplier::TileMultiplier(Ir& b, const gk::RegisterTile& tile, Type type, const gk::Expr& rows, bool bytewise)
+TileMultiplier::TileMultiplier(Ir& b, const gk::RegisterTile& tile, Type type, const gk::Expr& rows,
+                               bool bytewise)
     : b_(b), tile_(tile), type_(type), bytewise_(bytewise) {
   if (std::optional<int64_t> count = rows.asConstant()) {
     if (*count >= tile.rows) heights_.push_back(tile.rows);
@@ -57,10 +58,13 @@ Value TileMultiplier::multiplyAdd(Value x, Value y, Value sum) const {
   if (gk::isFloat(type_)) return mlir::math::FmaOp::create(b_, x, y, sum);
   if (!bytewise_) return b_.add(b_.mul(x, y), sum);
   auto call = [&](const Twine& name, ValueRange arguments) {
-    return LLVM::CallIntrinsicOp::create(b_, sum.getType(), b_.getStringAttr("llvm.x86." + name), arguments).getResult(0);
+    return LLVM::CallIntrinsicOp::create(b_, sum.getType(), b_.getStringAttr("llvm.x86." + name),
+                                         arguments)
+        .getResult(0);
   };
   auto inParts = [&](Value words, unsigned bits) -> Value {
-    return LLVM::BitcastOp::create(b_, withLanes(b_.getIntegerType(bits), tile_.lanes * 32 / bits), words);
+    return LLVM::BitcastOp::create(b_, withLanes(b_.getIntegerType(bits), tile_.lanes * 32 / bits),
+                                   words);
   };
   if (b_.target().has("avx512vnni") || (tile_.lanes == 8 && b_.target().has("avxvnni")))
     return call("avx512.vpdpbusd." + Twine(tile_.lanes * 32), {sum, inParts(x, 8), inParts(y, 8)});
@@ -69,7 +73,8 @@ Value TileMultiplier::multiplyAdd(Value x, Value y, Value sum) const {
   x = inParts(x, 16);
   y = inParts(y, 16);
   Value eight = b_.integer(x.getType(), 8);
-  Value even = call(pairs, {b_.bitAnd(x, 0xff), b_.make<arith::ShRSIOp>(b_.make<arith::ShLIOp>(y, eight), eight)});
+  Value even = call(pairs, {b_.bitAnd(x, 0xff),
+                            b_.make<arith::ShRSIOp>(b_.make<arith::ShLIOp>(y, eight), eight)});
   Value odd = call(pairs, {b_.make<arith::ShRUIOp>(x, eight), b_.make<arith::ShRSIOp>(y, eight)});
   return b_.add(b_.add(even, odd), sum);
 }
@@ -169,8 +174,8 @@ void TileMultiplier::multiply(const RowTable& left, Value row, Value count, cons
   arguments.left.entries = left.entries.at(b_, row);
   // Constants are compiled in. The name says all that the code depends on, so kernels can share it.
   std::string name =
-      llvm::formatv("multiply_{0}_{1}_{2}x{3:$[x]}_{4}_{5:d}{6:d}", type_, right.element, tile_.vectors,
-                    llvm::make_range(heights_.begin(), heights_.end()),
+      llvm::formatv("multiply_{0}_{1}_{2}x{3:$[x]}_{4}_{5:d}{6:d}", type_, right.element,
+                    tile_.vectors, llvm::make_range(heights_.begin(), heights_.end()),
                     constantOf(left.runs) == 1 ? 0 : left.pitch, right.isLarge, bytewise_);
   Values passed;
   for (Value* value : arguments.values()) {

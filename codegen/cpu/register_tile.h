@@ -40,7 +40,8 @@ bool isLargePanel(const gk::RegisterTile& tile, const gk::Expr& depth, const gk:
 class TileMultiplier {
  public:
   /*! \param rows How many the whole result has. Only its last tile may be ragged. */
-  TileMultiplier(Ir& b, const gk::RegisterTile& tile, mlir::Type type, const gk::Expr& rows, bool bytewise = false);
+  TileMultiplier(Ir& b, const gk::RegisterTile& tile, mlir::Type type, const gk::Expr& rows,
+                 bool bytewise = false);
 
   /*!
    * \brief Takes `count` rows from `row` on. Rows of `sums` up to the tile's may get junk.
@@ -62,7 +63,7 @@ class TileMultiplier {
   Ir& b_;
   gk::RegisterTile tile_;
   mlir::Type type_;
-  bool bytewise_;  //!< As in `gk.matmul`.
+  bool bytewise_;                       //!< As in `gk.matmul`.
   llvm::SmallVector<int64_t> heights_;  //!< Those that there is code for, greatest first.
 };
 

@@ -56,8 +56,8 @@ class Pattern {
     if (!quotient || quotient->kind != AtomData::Kind::kFloorDiv) return;
     std::optional<std::string> whole = nameBoundBy(quotient->lhs);
     int64_t parts = quotient->rhs.constantPart();
-    if (!whole || !call_.contains(*whole) || quotient->lhs != Expr::symbol(*whole) || quotient->rhs != parts ||
-        mod(call_[*whole], parts) != 0) {
+    if (!whole || !call_.contains(*whole) || quotient->lhs != Expr::symbol(*whole) ||
+        quotient->rhs != parts || mod(call_[*whole], parts) != 0) {
       return;
     }
     std::string name = "(" + *whole + " // " + std::to_string(parts) + ")";

@@ -28,9 +28,9 @@ std::optional<ScalarOp> findPrimitive(llvm::StringRef name) {
 size_t arityOf(ScalarOp kind) {
   using enum ScalarOp;
   if (kind == Select) return 3;
-  bool isBinary = llvm::is_contained(
-      {Add, Sub, Mul, Div, Rem, Max, Min, Pow, Atan2, Eq, Ne, Lt, Le, And, Or, Complex, Threefry, Bitand},
-      kind);
+  bool isBinary = llvm::is_contained({Add, Sub, Mul, Div, Rem, Max, Min, Pow, Atan2, Eq, Ne, Lt, Le,
+                                      And, Or, Complex, Threefry, Bitand},
+                                     kind);
   return isBinary ? 2 : 1;
 }
 

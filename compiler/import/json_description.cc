@@ -279,6 +279,11 @@ Location OpDesc::location() const {
 
 FailureOr<GraphDesc> readDescription(StringRef text, MLIRContext* context) {
   try {
+    // Parsing that many ops would take gigabytes. The graph and each op have this key once.
+    constexpr StringRef kKey = R"("output_desc")";
+    if (size_t keys = text.size() > kMaxOps * kKey.size() ? text.count(kKey) : 0;
+        keys > kMaxOps + 1)
+      reject("", Twine(keys - 1) + " ops are past the limit of " + Twine(kMaxOps));
     return Reader(context).readGraph(Json::parse(text.begin(), text.end()));
   } catch (const Json::exception& error) {
     return emitError(UnknownLoc::get(context), "invalid JSON: " + parserMessage(error));

@@ -104,7 +104,8 @@ void applyRules(const Elementwise& op, const Operands& operands, std::span<Eleme
       });
     case ScalarOp::Bitand:
       return each([&](size_t i) {
-        return integerElement(a[i].integer & b[i].integer, a[i].isExact() && b[i].isExact() ? 0 : kUnknown);
+        return integerElement(a[i].integer & b[i].integer,
+                              a[i].isExact() && b[i].isExact() ? 0 : kUnknown);
       });
     case ScalarOp::Threefry:
       return each([&](size_t i) { return threefry(a[i], b[i]); });

@@ -53,7 +53,8 @@ void evaluateWhole(const Program& program, std::span<Element> elements, Executor
                });
 }
 
-llvm::Error store(std::vector<Node>& nodes, Node& node, std::span<const Program> programs, Executor& executor) {
+llvm::Error store(std::vector<Node>& nodes, Node& node, std::span<const Program> programs,
+                  Executor& executor) {
   runtime::Result<int64_t> bytes = runtime::countBytes(DType::kComplex128, std::array{node.count});
   static_assert(sizeof(Element) == runtime::bytesOf(DType::kComplex128));
   runtime::Status room = bytes.ok() ? node.storage.reserve(*bytes) : bytes.status();

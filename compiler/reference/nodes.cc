@@ -147,7 +147,8 @@ class Translator {
           Routine routine{op};
           for (Value tensor : llvm::concat<Value>(op->getOperands(), op->getResults()))
             routine.shapes.push_back(shape(tensor));
-          for (const std::string& name : gk::namesMeasuredBy(op)) routine.measured.push_back(sizes_.at(name));
+          for (const std::string& name : gk::namesMeasuredBy(op))
+            routine.measured.push_back(sizes_.at(name));
           return routine;
         })
         .DefaultUnreachable("a primitive without a meaning");

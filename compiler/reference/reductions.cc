@@ -157,8 +157,9 @@ bool storeScatter(const Node& node, std::span<const Program> operands, Executor&
     if (index.integer < 0 || index.integer >= scatter.rows) return false;
     sources[index.integer].push_back(source);
   }
-  withCombiner(scatter.combiner, node.type, /*serial=*/true,
-          [&](const auto& combiner) { scatterWith(combiner, node, operands, sources, executor); });
+  withCombiner(scatter.combiner, node.type, /*serial=*/true, [&](const auto& combiner) {
+    scatterWith(combiner, node, operands, sources, executor);
+  });
   return true;
 }
 

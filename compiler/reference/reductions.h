@@ -18,7 +18,6 @@ void storeScan(const Node& node, std::span<const Program> operands, runtime::Exe
 void storeMatMul(const Node& node, std::span<const Program> operands, runtime::Executor& executor);
 
 /*! \brief Returns false if an index is surely out of range. */
-bool storeScatter(const Node& node, std::span<const Program> operands,
-                     runtime::Executor& executor);
+bool storeScatter(const Node& node, std::span<const Program> operands, runtime::Executor& executor);
 
 }  // namespace ingot::reference

@@ -21,7 +21,8 @@ bool isOfKind(const Node& node, Kind kind) {
 }
 
 /*! \brief No element of a sorted row can be further off than the furthest of the row. */
-void orderRow(std::span<const Element> row, DType type, gk::RoutineOp op, std::span<Element> result) {
+void orderRow(std::span<const Element> row, DType type, gk::RoutineOp op,
+              std::span<Element> result) {
   auto less = [&](Element a, Element b) {
     if (op.getDescending()) std::swap(a, b);
     if (!isFloat(type)) return integerFormat(type).less(a.integer, b.integer);
@@ -36,7 +37,8 @@ void orderRow(std::span<const Element> row, DType type, gk::RoutineOp op, std::s
     if (error == 0 || std::max(a, b) >= row.size()) return false;
     Element x = row[order[a]];
     Element y = row[order[b]];
-    double gap = isFloat(type) ? std::abs(x.real - y.real) : integerFormat(type).distance(x.integer, y.integer);
+    double gap = isFloat(type) ? std::abs(x.real - y.real)
+                               : integerFormat(type).distance(x.integer, y.integer);
     return !(gap > 2 * error);
   };
   for (auto [place, element] : llvm::enumerate(result)) {
@@ -51,22 +53,26 @@ void orderRow(std::span<const Element> row, DType type, gk::RoutineOp op, std::s
   }
 }
 
-llvm::Error multiplySparse(std::span<const Elements> operands, const Routine& routine, const Node& node) {
+llvm::Error multiplySparse(std::span<const Elements> operands, const Routine& routine,
+                           const Node& node) {
   const Elements& columns = operands[1];
   const Elements& offsets = operands[2];
   int64_t width = routine.shapes.back()[1];
   auto malformed = [] { return llvm::createStringError("the sparse matrix is malformed"); };
   if (offsets.front().integer != 0 || offsets.back().integer != std::ssize(columns) ||
       !std::ranges::is_sorted(offsets, {}, [](Element x) { return x.integer; }) ||
-      llvm::any_of(columns, [&](Element x) { return x.integer < 0 || x.integer >= routine.shapes[3][0]; })) {
+      llvm::any_of(columns,
+                   [&](Element x) { return x.integer < 0 || x.integer >= routine.shapes[3][0]; })) {
     return malformed();
   }
   FloatRules rules(node.type);
   FloatSum sum(node.type, /*serial=*/true);
   for (int64_t i = 0; i < node.count; ++i) {
     FloatSum::State state = sum.start();
-    for (int64_t entry = offsets[i / width].integer; entry < offsets[i / width + 1].integer; ++entry)
-      sum.add(state, rules.multiply(operands[0][entry], operands[3][columns[entry].integer * width + i % width]));
+    for (int64_t entry = offsets[i / width].integer; entry < offsets[i / width + 1].integer;
+         ++entry)
+      sum.add(state, rules.multiply(operands[0][entry],
+                                    operands[3][columns[entry].integer * width + i % width]));
     node.elements()[i] = sum.finish(state);
   }
   return llvm::Error::success();
@@ -102,7 +108,9 @@ void reinterpret(const Elements& operand, DType from, const Node& node) {
 llvm::Error storeRoutine(std::vector<Node>& nodes, Node& node, std::span<const Elements> operands) {
   const auto& routine = std::get<Routine>(node.op);
   gk::RoutineOp op = routine.op;
-  auto refuse = [&](llvm::StringRef cause) { return llvm::createStringError(gk::sourceName(op) + ": " + cause); };
+  auto refuse = [&](llvm::StringRef cause) {
+    return llvm::createStringError(gk::sourceName(op) + ": " + cause);
+  };
   DType from = nodes[node.operands[0]].type;
   std::span<Element> result(node.elements(), node.count);
   switch (op.getRoutine()) {
@@ -110,7 +118,8 @@ llvm::Error storeRoutine(std::vector<Node>& nodes, Node& node, std::span<const E
     case Kind::Order:
       for (int64_t row = 0, length = routine.shapes[0][1], kept = routine.shapes[1][1];
            row < routine.shapes[0][0]; ++row) {
-        orderRow(std::span(operands[0]).subspan(row * length, length), from, op, result.subspan(row * kept, kept));
+        orderRow(std::span(operands[0]).subspan(row * length, length), from, op,
+                 result.subspan(row * kept, kept));
       }
       break;
     case Kind::SparseProduct:
@@ -135,7 +144,8 @@ llvm::Error storeRoutine(std::vector<Node>& nodes, Node& node, std::span<const E
       llvm::copy(operands[0], result.begin());
       break;
     case Kind::Check:
-      if (operands[0][0].isExact() && operands[0][0].integer == 0) return refuse(op.getComplaint().value_or("a check failed"));
+      if (operands[0][0].isExact() && operands[0][0].integer == 0)
+        return refuse(op.getComplaint().value_or("a check failed"));
       result[0] = operands[0][0];
       break;
     case Kind::While:

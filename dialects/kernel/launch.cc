@@ -145,7 +145,7 @@ Expr countOperations(const Space& space) {
     } else if (node.kind == Node::Kind::kAnchor) {
       Operation* op = node.value.getDefiningOp();
       total = total + (isa<ScatterOp>(op) ? elementCount(op->getOperand(2))
-                                             : space.countOver(dims) * (isa<MatMulOp>(op) ? 2 : 1));
+                                          : space.countOver(dims) * (isa<MatMulOp>(op) ? 2 : 1));
     } else if (node.kind == Node::Kind::kCompute) {
       llvm::erase_if(dims, [&](unsigned dim) { return !node.variesAlong(dim); });
       total = total + space.countOver(dims) * (node.value.getDefiningOp<FmaOp>() ? 2 : 1);

@@ -10,6 +10,7 @@
 #include "dialects/kernel/sweeps.h"
 #include "dialects/kernel/tracer.h"
 #include "dialects/kernel/transposition.h"
+#include "dialects/routines.h"
 
 namespace ingot::gk {
 namespace {
@@ -266,10 +267,8 @@ Body Body::of(KernelOp kernel) {
 
 llvm::Expected<SmallVector<Space, 1>> buildSpaces(const Body& body) {
   SmallVector<Space, 1> spaces;
-  if (Operation* only = body.stored.empty() ? nullptr : body.stored.front().getDefiningOp();
-      isa_and_present<RoutineOp>(only) && body.contains(only)) {
+  if (!body.stored.empty() && asRoutine(Value(body.stored.front()).getParentBlock()->getParentOp()))
     return spaces;
-  }
   SmallVector<Operation*> anchors = findAnchors(body);
   bool attends = llvm::any_of(anchors, llvm::IsaPred<AttendOp>);
   bool reduces = !anchors.empty() && isa<ReduceOp>(anchors.front());

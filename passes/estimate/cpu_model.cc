@@ -113,19 +113,24 @@ void priceScatter(CpuNest& nest) {
   double updates = nest.profile.extents[kUpdate];
   double work = (rows + updates) * nest.extent(kWithin);
   double tasks = std::min({std::floor(work / nest.grain) + 1, rows, 16.0});
+  // Single elements are evaluated in vectors, and shared out only if they overflow a core's cache.
+  bool isFlat = space.dims[kWithin].extent == 1;
+  double bytes = nest.profile.written.front().bytes;
+  if (isFlat)
+    tasks = std::min(std::floor(bytes / static_cast<double>(nest.target.coreCacheBytes)) + 1, 16.0);
   ArrayRef<NodeId> operands = space.nodes[space.anchors.front()].operands;
-  LoopCost starting = nest.loops({kTarget, kWithin});
+  LoopCost starting = isFlat ? nest.loops({kTarget}) : nest.loops({kTarget, kWithin});
   starting.evaluate(neededNodes(space, operands[0]));
   nest.storeAll(starting);
-  LoopCost adding = nest.loops({kUpdate, kWithin});
+  LoopCost adding = isFlat ? nest.loops({kUpdate}) : nest.loops({kUpdate, kWithin});
   adding.evaluate(neededNodes(space, operands[2]));
   adding.access({.operations = 2});
   nest.storeAll(adding);
   // Each task looks at every index, and cannot foresee which are its own.
-  double looking = updates * (tasks * kIndexCycles + (tasks > 1 ? 2 * kMispredictionCycles : 0));
+  double looking =
+      updates * (tasks * kIndexCycles + (tasks > 1 && !isFlat ? 2 * kMispredictionCycles : 0));
 
   Traffic traffic(nest.target);
-  double bytes = nest.profile.written.front().bytes;
   traffic.read(nest.profile.read, nest.home(tasks));
   traffic.write(updates * std::max(bytes / rows, kLineBytes),
                 nest.recent(bytes / nest.threadsFor(tasks), tasks));

@@ -39,7 +39,9 @@ Groups::Groups(func::FuncOp graph, bool merge) {
   for (auto [position, op] : llvm::enumerate(order)) {
     infos_[op].position = position;
     link(op);
-    groups_.push_back({.mergedInto = static_cast<Id>(position), .version = versions_++, .stage = stages.lookup(op)});
+    groups_.push_back({.mergedInto = static_cast<Id>(position),
+                       .version = versions_++,
+                       .stage = stages.lookup(op)});
   }
   for (Value result : graph.front().getTerminator()->getOperands()) {
     if (Operation* producer = result.getDefiningOp()) infos_[producer].returned = true;
@@ -85,8 +87,8 @@ std::optional<Groups::Id> Groups::obviousGroup(Operation* op) const {
   }
   Id id = info(own.users.front()).group;
   bool alone = llvm::all_of(own.users, [&](Operation* user) { return info(user).group == id; });
-  if (!alone || stage(id) != stage(own.position) || !isa<ElementwiseOp, ReduceOp>(groups_[id].ops.front()) ||
-      weight(id) >= kMaxKernelOps) {
+  if (!alone || stage(id) != stage(own.position) ||
+      !isa<ElementwiseOp, ReduceOp>(groups_[id].ops.front()) || weight(id) >= kMaxKernelOps) {
     return std::nullopt;
   }
   return id;
@@ -97,7 +99,9 @@ std::vector<Groups::Id> Groups::all() const {
   for (Id id = 0; id < groups_.size(); ++id) {
     if (!isEmpty(id)) ids.push_back(id);
   }
-  llvm::sort(ids, [&](Id a, Id b) { return std::pair(stage(a), dag_.rank(a)) < std::pair(stage(b), dag_.rank(b)); });
+  llvm::sort(ids, [&](Id a, Id b) {
+    return std::pair(stage(a), dag_.rank(a)) < std::pair(stage(b), dag_.rank(b));
+  });
   return ids;
 }
 

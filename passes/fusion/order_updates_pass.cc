@@ -49,7 +49,8 @@ class KernelOrder {
     for (auto [position, kernel] : llvm::enumerate(kernels_)) sorted[dag_.rank(position)] = kernel;
     DenseMap<Operation*, unsigned> stages = gk::stagesOf(*end->getBlock());
     if (!stages.empty())
-      std::ranges::stable_sort(sorted, {}, [&](gk::KernelOp kernel) { return stages.lookup(kernel); });
+      std::ranges::stable_sort(sorted, {},
+                               [&](gk::KernelOp kernel) { return stages.lookup(kernel); });
     for (gk::KernelOp kernel : sorted) kernel->moveBefore(end);
   }
 

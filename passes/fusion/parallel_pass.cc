@@ -43,7 +43,8 @@ class Packer {
               "it overwrites an input that the launch before it reads");
     }
 
-    constexpr llvm::StringLiteral kBarrier = "a size is measured before it, or a loop starts or ends";
+    constexpr llvm::StringLiteral kBarrier =
+        "a size is measured before it, or a loop starts or ends";
     waitFor(gk::isBarrier(kernel) ? packs_.size() : sealed_, kBarrier);
     if (gk::isBarrier(kernel)) sealed_ = packs_.size() + 1;
 

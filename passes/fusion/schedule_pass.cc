@@ -54,8 +54,9 @@ struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
       }
       bool feedsKernel = llvm::any_of(kernel->getUsers(), llvm::IsaPred<gk::KernelOp>);
       size_t rank = ranks.empty() ? 0 : ranks[std::min(position, ranks.size() - 1)];
-      Estimate estimate = spaces->empty() ? estimateRoutine(kernel, target)
-                                          : chooseSchedules(*spaces, feedsKernel ? target : crowded, rank);
+      Estimate estimate = spaces->empty()
+                              ? estimateRoutine(kernel, target)
+                              : chooseSchedules(*spaces, feedsKernel ? target : crowded, rank);
       if (kernel.getRoutine()) {
         estimate.schedules = {{.skeleton = gk::Skeleton::Library, .lanes = 1, .grain = 1}};
         if (target.isGpu() && !spaces->empty())

@@ -48,7 +48,8 @@ void packFactors(gk::MatMulOp product) {
     Tensor bytes(scope, sameView(builder, factor, source));
     Expr words = ceilDiv(bytes.extent(axis), kWordBytes);
     Tensor padded = pad(bytes, axis, 0, words * kWordBytes - bytes.extent(axis), 0);
-    Shape split = joined(joined(extentsBefore(bytes, axis), {words, kWordBytes}), extentsFrom(bytes, axis + 1));
+    Shape split = joined(joined(extentsBefore(bytes, axis), {words, kWordBytes}),
+                         extentsFrom(bytes, axis + 1));
     Tensor packed = axis == 2 ? padded : moveAxis(reshape(padded, split), 2, 3);
     return callRoutine(gk::Routine::Reinterpret, packed, resized(bytes, axis, words), word).value();
   };
@@ -60,7 +61,9 @@ void packFactors(gk::MatMulOp product) {
 }
 
 struct MultiplyBytesPass : impl::MultiplyBytesPassBase<MultiplyBytesPass> {
-  void runOnOperation() override { llvm::for_each(getOperation().getOps<gk::MatMulOp>(), packFactors); }
+  void runOnOperation() override {
+    llvm::for_each(getOperation().getOps<gk::MatMulOp>(), packFactors);
+  }
 };
 
 }  // namespace

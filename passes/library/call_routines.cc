@@ -25,15 +25,22 @@ void outline(RoutineOp call) {
     // The states are overwritten one by one.
     size_t states = call.getNumOperands() / 2;
     if (call.getRoutine() == Routine::Repeat && operands.size() > states &&
-        stored != operands[operands.size() - states] && isRoutine(stored.getDefiningOp(), Routine::Carry)) {
+        stored != operands[operands.size() - states] &&
+        isRoutine(stored.getDefiningOp(), Routine::Carry)) {
       stored = CopyOp::create(builder, loc, stored);
     }
     operands.push_back(stored);
   }
-  auto kernel = KernelOp::create(builder, loc, call.getType(), operands);
+  // With its only reshape, it can store an output of the graph in place.
+  auto reshape = call->hasOneUse() && call.getRoutine() < Routine::Reinterpret
+                     ? dyn_cast<ReshapeOp>(*call->user_begin())
+                     : nullptr;
+  if (reshape && reshape->getPrevNode() != call) reshape = nullptr;
+  Value result = reshape ? Value(reshape) : call;
+  auto kernel = KernelOp::create(builder, loc, result.getType(), operands);
   kernel.setRoutine(call.getRoutine());
   kernel.setGeometryAttr(SizesAttr::get(builder.getContext(), {}));
-  call.replaceAllUsesWith(kernel.getResult(0));
+  result.replaceAllUsesWith(kernel.getResult(0));
 
   Block* body = builder.createBlock(&kernel.getRegion());
   for (auto [use, operand] : llvm::zip(call->getOpOperands(), operands)) {
@@ -42,7 +49,9 @@ void outline(RoutineOp call) {
       argument = ReshapeOp::create(builder, loc, use.get().getType(), argument);
     use.set(argument);
   }
-  call->moveBefore(YieldOp::create(builder, loc, call.getResult()));
+  Operation* end = YieldOp::create(builder, loc, result);
+  call->moveBefore(end);
+  if (reshape) reshape->moveBefore(end);
 }
 
 struct CallRoutinesPass : impl::CallRoutinesPassBase<CallRoutinesPass> {

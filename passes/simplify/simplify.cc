@@ -31,7 +31,8 @@ struct SameComputation : llvm::DenseMapInfo<Operation*> {
 };
 
 bool isRewritable(Operation* op) {
-  return isa_and_present<gk::GKDialect>(op->getDialect()) && !isa<gk::CopyOp, gk::KernelOp>(op) && !gk::isBarrier(op);
+  return isa_and_present<gk::GKDialect>(op->getDialect()) && !isa<gk::CopyOp, gk::KernelOp>(op) &&
+         !gk::isBarrier(op);
 }
 
 Value applyRules(Operation* op) {

@@ -62,7 +62,7 @@ class Separator {
  private:
   /*! \brief A value that is known at compile time. */
   struct Fixed {
-    int64_t elements = 0;         //!< Of the weights that it comes from.
+    int64_t elements = 0;  //!< Of the weights that it comes from.
     int64_t bytes = 0;
     Operation* weight = nullptr;  //!< The largest of those.
   };
@@ -72,7 +72,8 @@ class Separator {
   std::string nameOf(Value value) const { return sourceName(fixed_.at(value).weight); }
 
   void classify(Operation* op) {
-    if (op->getNumResults() != 1 || isa<ExtentOp, KernelOp>(op) || isBarrier(op) || isRoutine(op, Routine::Collect) ||
+    if (op->getNumResults() != 1 || isa<ExtentOp, KernelOp>(op) || isBarrier(op) ||
+        isRoutine(op, Routine::Collect) ||
         !cast<ShapedType>(op->getResult(0).getType()).hasStaticShape()) {
       return;
     }
@@ -81,7 +82,9 @@ class Separator {
                         [](const Expr& x) { return x.asConstant(); }))
         return;
     }
-    Fixed own = isa<WeightOp>(op) ? Fixed{countOf(op->getResult(0)), byteCount(op->getResult(0)).constantPart(), op} : Fixed();
+    Fixed own = isa<WeightOp>(op) ? Fixed{countOf(op->getResult(0)),
+                                          byteCount(op->getResult(0)).constantPart(), op}
+                                  : Fixed();
     for (Value operand : op->getOperands()) {
       auto found = fixed_.find(operand);
       if (found == fixed_.end()) return;
@@ -129,7 +132,8 @@ class Separator {
     DenseSet<Value> needed(llvm::from_range, graph_.front().back().getOperands());
     SmallVector<Value> stored;
     for (Operation& op : llvm::reverse(graph_.front().without_terminator())) {
-      if (!isBarrier(&op) && llvm::none_of(op.getResults(), [&](Value value) { return needed.contains(value); }))
+      if (!isBarrier(&op) &&
+          llvm::none_of(op.getResults(), [&](Value value) { return needed.contains(value); }))
         continue;
       Value value = op.getResult(0);
       bool isFree = isa<ReshapeOp, BroadcastOp, WindowOp>(op) || widens(&op) ||

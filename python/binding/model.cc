@@ -139,8 +139,10 @@ nb::list Model::run(Objects inputs, Objects outputs, std::optional<uintptr_t> st
   std::pmr::vector<int64_t*> shapes(outputCount, &memory);
   for (size_t i = 0, axis = 0; i < outputCount; axis += specs_[inputCount_ + i++]->rank)
     shapes[i] = extents.data() + axis;
-  ingot_status known = ingot_model_output_shapes(handle(), tensors.data(), inputCount_, shapes.data());
-  if (known != INGOT_OK && outputs.empty() && !staysOnDevice) return runProviding(inputs, tensors.data());
+  ingot_status known =
+      ingot_model_output_shapes(handle(), tensors.data(), inputCount_, shapes.data());
+  if (known != INGOT_OK && outputs.empty() && !staysOnDevice)
+    return runProviding(inputs, tensors.data());
   check(known);
   nb::list results;
   for (size_t i = 0; i < outputCount; ++i) {

@@ -37,7 +37,11 @@ class Function(Generic[P, R]):
         key: Hashable = None if kwargs else flat_key(args)
         if key is None:
             leaves = []
-            key = key_of((args, kwargs), leaves)
+            key = (
+                key_of((args, kwargs), leaves)
+                if kwargs
+                else (None, *[key_of(x, leaves) for x in args])
+            )
         if not self._dynamic:
             key = key, *map(shape_of, leaves)
         try:

@@ -1,5 +1,6 @@
 """Arguments and results, which may nest in tuples, lists and dicts."""
 
+import functools
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -14,12 +15,16 @@ def is_run_time(value: Any) -> bool:
     return isinstance(value, float | np.generic) or hasattr(value, "__dlpack__")
 
 
-def is_sparse(value: Any) -> bool:
+@functools.lru_cache(maxsize=64)
+def is_sparse(kind: Any) -> bool:
     """Whether it is one of SciPy's matrices, which must then be compressed by rows or columns."""
-    if not type(value).__module__.startswith("scipy.sparse"):
+    name = kind.__name__
+    if not kind.__module__.startswith("scipy.sparse"):
         return False
-    if value.format not in ("csr", "csc") or value.ndim != 2:
-        raise TypeError(f"ingot.jit takes a sparse matrix as CSR or CSC; call tocsr() on this {value.format}")
+    if not name.startswith(("csr", "csc")):
+        raise TypeError(
+            f"ingot.jit takes a sparse matrix as CSR or CSC; call tocsr() on this {name}"
+        )
     return True
 
 
@@ -32,14 +37,14 @@ def key_of(value: Any, leaves: list[Any]) -> Any:
     if kind is float:
         leaves.append(value)
         return kind
+    if is_sparse(kind):
+        indptr, indices, data = parts = value.indptr, value.indices, value.data
+        leaves += parts
+        return kind, value.shape, indptr.dtype, indices.dtype, data.dtype
     if isinstance(value, tuple | list):
         return kind, *[key_of(item, leaves) for item in value]
     if isinstance(value, dict):
         return kind, *[(name, key_of(item, leaves)) for name, item in value.items()]
-    if is_sparse(value):
-        parts = value.indptr, value.indices, value.data
-        leaves += parts
-        return kind, value.shape, parts[0].dtype, parts[1].dtype, parts[2].dtype
     if is_run_time(value):
         leaves.append(value)
         dtype, shape = describe(value)

@@ -23,7 +23,9 @@ class _Prepared(base.BackendRep):
         if isinstance(inputs, Mapping):
             results = self._model(**{name: np.asarray(x) for name, x in inputs.items()})
         else:
-            results = self._model(*map(np.asarray, inputs if isinstance(inputs, Sequence) else [inputs]))
+            results = self._model(
+                *map(np.asarray, inputs if isinstance(inputs, Sequence) else [inputs])
+            )
         return self._outputs(*map(_to_numpy, results))
 
 
@@ -47,7 +49,9 @@ class Backend(base.Backend):
             return _Prepared(ingot.compile(path, **{"target": device.lower(), **kwargs}))
 
     @classmethod
-    def run_model(cls, model: onnx.ModelProto, inputs: Any, device: str = "CPU", **kwargs: Any) -> tuple[Any, ...]:
+    def run_model(
+        cls, model: onnx.ModelProto, inputs: Any, device: str = "CPU", **kwargs: Any
+    ) -> tuple[Any, ...]:
         return cls.prepare(model, device, **kwargs).run(inputs)
 
     @classmethod

@@ -8,8 +8,8 @@
 #include <map>
 
 #include "runtime/cuda/libraries.h"
-#include "runtime/shared_library.h"
 #include "runtime/gpu/library_call.h"
+#include "runtime/shared_library.h"
 
 // cuDNN 9 keeps these calls, and would have each user build a graph for one convolution instead.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"

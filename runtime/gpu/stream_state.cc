@@ -49,7 +49,9 @@ StreamState::Place& StreamState::placeOf(BufferRef buffer) {
 }
 
 void StreamState::resize(const Frame& frame) {
-  if (symbols_ && std::ranges::equal(*symbols_, frame.symbols()) && std::ranges::equal(measured_, frame.measured())) return;
+  if (symbols_ && std::ranges::equal(*symbols_, frame.symbols()) &&
+      std::ranges::equal(measured_, frame.measured()))
+    return;
   measured_.assign(frame.measured().begin(), frame.measured().end());
   symbols_.emplace(frame.symbols().begin(), frame.symbols().end());
   auto place = places_.begin();
@@ -86,7 +88,8 @@ Status StreamState::useCopy(Place& place, void* original, bool isRead) {
 
 Status StreamState::useTensors(std::span<const TensorView> tensors, size_t first, bool areRead) {
   for (size_t i = 0; i < tensors.size(); ++i) {
-    if (first == plan_.inputs.size() && !plan_.inputs.empty() && plan_.outputs[i].updates >= 0) continue;
+    if (first == plan_.inputs.size() && !plan_.inputs.empty() && plan_.outputs[i].updates >= 0)
+      continue;
     Place& place = places_[first + i];
     place.address = tensors[i].data;
     // Kernels load 16 bytes at once, so a tensor that starts elsewhere is used through a copy.
@@ -111,8 +114,10 @@ Status StreamState::enqueue(std::span<const TensorView> inputs, std::span<const 
     if (fits.ok()) fits = frame_.checkBuffers(inputs, outputs);
     if (!fits.ok()) return failure(fits, Cause::kBadData);
   }
-  if (Status placed = useTensors(outputs, inputs.size(), launch.has_value()); !placed.ok()) return placed;
-  return submit(frame_, launch ? Stretch::only(*launch) : Stretch{measuring, plan_.launches.size()});
+  if (Status placed = useTensors(outputs, inputs.size(), launch.has_value()); !placed.ok())
+    return placed;
+  return submit(frame_,
+                launch ? Stretch::only(*launch) : Stretch{measuring, plan_.launches.size()});
 }
 
 Status StreamState::enqueueCopies(Frame& host, Stretch launches) {
@@ -156,7 +161,8 @@ class StreamState::Memory : public CallMemory {
 };
 
 void* StreamState::addressOf(BufferRef buffer) {
-  return buffer.space == BufferRef::Space::kWeight ? weights_[buffer.index] : placeOf(buffer).address;
+  return buffer.space == BufferRef::Space::kWeight ? weights_[buffer.index]
+                                                   : placeOf(buffer).address;
 }
 
 Status StreamState::growWorkspace() {
@@ -172,7 +178,8 @@ Status StreamState::flush() {
 }
 
 Status StreamState::fetch(void* to, const void* from, int64_t bytes) {
-  if (Status copied = bytes > 0 ? queue_->copy(to, from, bytes) : Status(); !copied.ok()) return copied;
+  if (Status copied = bytes > 0 ? queue_->copy(to, from, bytes) : Status(); !copied.ok())
+    return copied;
   Status waited = queue_->wait();
   return waited.ok() ? takeError() : waited;
 }
@@ -186,13 +193,15 @@ Status StreamState::runOnHost(const Frame& frame, const Launch& launch) {
     buffers.push_back(copies.emplace_back(std::move(*copy)).data());
   }
   for (size_t i = 0; i + 1 < copies.size(); ++i) {
-    if (Status read = fetch(buffers[i], addressOf(launch.buffers[i]), copies[i].bytes()); !read.ok())
+    if (Status read = fetch(buffers[i], addressOf(launch.buffers[i]), copies[i].bytes());
+        !read.ok())
       return read;
   }
   InlineExecutor executor;
   Status ran = runRoutine(launch, frame.sizes(), buffers, executor);
   if (!ran.ok() || copies.back().bytes() == 0) return ran;
-  Status copied = queue_->copy(addressOf(launch.buffers.back()), buffers.back(), copies.back().bytes());
+  Status copied =
+      queue_->copy(addressOf(launch.buffers.back()), buffers.back(), copies.back().bytes());
   return copied.ok() ? queue_->wait() : copied;
 }
 

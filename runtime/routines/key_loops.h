@@ -45,10 +45,24 @@ INGOT_INLINE Vector<T> loadFirst(const T* from, int64_t count, T filler) {
 template <typename T>
 INGOT_INLINE void storeFirst(T* to, int64_t count, Vector<T> vector) {
 #ifdef INGOT_AVX512
-  _mm512_mask_storeu_epi8(to, _bzhi_u64(-1, std::clamp<int64_t>(count, 0, kLanes<T>) * sizeof(T)), (__m512i)vector);
+  _mm512_mask_storeu_epi8(to, _bzhi_u64(-1, std::clamp<int64_t>(count, 0, kLanes<T>) * sizeof(T)),
+                          (__m512i)vector);
 #else
   if (count >= kLanes<T>) return store(to, vector);
   for (int i = 0; i < count; ++i) to[i] = vector[i];
+#endif
+}
+
+/*! \brief Of each pair of lanes, the one that was not chosen. */
+template <typename Key>
+INGOT_INLINE Vector<Key> otherThan(Vector<Key> chosen, Vector<Key> a, Vector<Key> b) {
+#ifdef INGOT_AVX512
+  // Intel's processors have one port for a maximum of 512 bits, but two for this.
+  constexpr int kXorOfThree = 0x96;
+  return (Vector<Key>)_mm512_ternarylogic_epi32((__m512i)chosen, (__m512i)a, (__m512i)b,
+                                                kXorOfThree);
+#else
+  return chosen ^ a ^ b;
 #endif
 }
 
@@ -75,8 +89,9 @@ struct Network<Key, Count, std::integer_sequence<int, Lane...>> {
       if (j < i) continue;
       Vector<Key> other = __builtin_shufflevector(rows[j], rows[j], (Lane ^ kAcross)...);
       Vector<Key> low = rows[i] < other ? rows[i] : other;
-      Vector<Key> high = rows[i] < other ? other : rows[i];
-      rows[j] = __builtin_shufflevector(high, low, ((Lane ^ kAcross) + ((Lane ^ kAcross) & kUpper ? kWidth : 0))...);
+      Vector<Key> high = otherThan<Key>(low, rows[i], other);
+      rows[j] = __builtin_shufflevector(
+          high, low, ((Lane ^ kAcross) + ((Lane ^ kAcross) & kUpper ? kWidth : 0))...);
       rows[i] = __builtin_shufflevector(low, high, (Lane + (Lane & kUpper ? kWidth : 0))...);
     }
   }
@@ -108,7 +123,8 @@ struct Network<Key, Count, std::integer_sequence<int, Lane...>> {
         Vector<Key> a = before.rows[i];
         Vector<Key> b = before.rows[i + Count / 2];
         rows[2 * i] = __builtin_shufflevector(a, b, (Lane / 2 + Lane % 2 * kWidth)...);
-        rows[2 * i + 1] = __builtin_shufflevector(a, b, ((Lane + kWidth) / 2 + Lane % 2 * kWidth)...);
+        rows[2 * i + 1] =
+            __builtin_shufflevector(a, b, ((Lane + kWidth) / 2 + Lane % 2 * kWidth)...);
       }
     }
   }
@@ -126,7 +142,8 @@ void sortFew(Key* keys, int64_t count) {
 #pragma GCC unroll 16
   for (int64_t i = 0; i < Count; ++i) {
     network.rows[i] = i < Count / 2 ? load(keys + i * kLanes<Key>)
-                                    : loadFirst(keys + i * kLanes<Key>, count - i * kLanes<Key>, std::numeric_limits<Key>::max());
+                                    : loadFirst(keys + i * kLanes<Key>, count - i * kLanes<Key>,
+                                                std::numeric_limits<Key>::max());
   }
   network.sortRuns();
   network.interleave();
@@ -174,12 +191,14 @@ struct Gap {
       __mmask16 below = _mm512_cmplt_epi32_mask(all, _mm512_set1_epi32(pivot));
       int count = __builtin_popcount(below);
       _mm512_storeu_si512(begin, _mm512_mask_compress_epi32(all, below, all));
-      _mm512_mask_storeu_epi32(end -= 16 - count, 0xffff >> count, _mm512_mask_compress_epi32(all, ~below, all));
+      _mm512_mask_storeu_epi32(end -= 16 - count, 0xffff >> count,
+                               _mm512_mask_compress_epi32(all, ~below, all));
       begin += count;
     } else {
       __mmask8 below = _mm512_cmplt_epi64_mask(all, _mm512_set1_epi64(pivot));
       int count = __builtin_popcount(below);
-      __m512i both = _mm512_permutexvar_epi64(_mm512_cvtepu8_epi64(_mm_loadu_si64(&avx2::kChosenFirst[below])), all);
+      __m512i both = _mm512_permutexvar_epi64(
+          _mm512_cvtepu8_epi64(_mm_loadu_si64(&avx2::kChosenFirst[below])), all);
       _mm512_storeu_si512(begin, both);
       _mm512_storeu_si512(end - 8, both);
       begin += count;
@@ -188,7 +207,8 @@ struct Gap {
 #elif defined(INGOT_AVX2)
     int below = _mm256_movemask_ps((__m256)(keys < pivot));
     int count = __builtin_popcount(below) / (sizeof(Key) / 4);
-    auto both = (Vector<Key>)_mm256_permutevar8x32_epi32((__m256i)keys, _mm256_cvtepu8_epi32(_mm_loadu_si64(&kChosenFirst[below])));
+    auto both = (Vector<Key>)_mm256_permutevar8x32_epi32(
+        (__m256i)keys, _mm256_cvtepu8_epi32(_mm_loadu_si64(&kChosenFirst[below])));
     store(begin, both);
     store(end - kLanes<Key>, both);
     begin += count;
@@ -199,11 +219,13 @@ struct Gap {
   }
 };
 
-/*! \brief Moves the keys below the pivot to the front, and counts them. There must be two blocks. */
+/*! \brief Moves the keys below the pivot to the front, and counts them. There must be two blocks.
+ */
 template <typename Key>
 int64_t partition(Key* keys, int64_t count, Key pivot) {
   constexpr int64_t kWidth = kLanes<Key>;
-  constexpr int64_t kBlock = 4 * kWidth;
+  constexpr int kVectors = kNetworkVectors<Key> / 2;
+  constexpr int64_t kBlock = kVectors * kWidth;
   // Taking these out leaves room at both ends, and whole blocks between them.
   Key held[3 * kBlock];
   int64_t front = kBlock + count % kBlock;
@@ -211,14 +233,14 @@ int64_t partition(Key* keys, int64_t count, Key pivot) {
   std::memcpy(held + kBlock, keys, 2 * kBlock * sizeof(Key));
   Gap<Key> gap{keys, keys + count, pivot};
   for (Key *first = keys + front, *last = keys + count - kBlock; first != last;) {
-    const Key* block = nullptr;
-    if (first - gap.begin < kBlock) {
-      block = std::exchange(first, first + kBlock);
-    } else {
-      block = last -= kBlock;
-    }
-    Vector<Key> vectors[] = {load(block), load(block + kWidth), load(block + 2 * kWidth), load(block + 3 * kWidth)};
-#pragma GCC unroll 4
+    bool isFront = first - gap.begin < kBlock;
+    const Key* block = isFront ? first : last - kBlock;
+    first += isFront ? kBlock : 0;
+    last -= isFront ? 0 : kBlock;
+    Vector<Key> vectors[kVectors];
+#pragma GCC unroll 8
+    for (int i = 0; i < kVectors; ++i) vectors[i] = load(block + i * kWidth);
+#pragma GCC unroll 8
     for (Vector<Key> vector : vectors) gap.putAll(vector);
   }
   const Key* next = held;
@@ -276,18 +298,21 @@ void sort(Key* keys, int64_t count, int64_t wanted) {
 }
 
 template <typename Key>
-void encode(const Key* bits, int64_t count, Coding coding, bool descending, bool merges, Key* keys) {
+void encode(const Key* bits, int64_t count, Coding coding, bool descending, bool merges,
+            Key* keys) {
   constexpr Key kHighest = std::numeric_limits<Key>::max();
   constexpr Key kInfinity = sizeof(Key) == 4 ? 0x7f800000 : static_cast<Key>(0x7ff0000000000000);
   Key flip = (coding == Coding::kUnsigned ? ~kHighest : 0) ^ (descending ? -1 : 0);
   for (int64_t i = 0; i < count; i += kLanes<Key>) {
-    Vector<Key> key = i + kLanes<Key> <= count ? load(bits + i) : loadFirst<Key>(bits + i, count - i, 0);
+    Vector<Key> key =
+        i + kLanes<Key> <= count ? load(bits + i) : loadFirst<Key>(bits + i, count - i, 0);
     if (coding == Coding::kFloat) {
       Vector<Key> size = key & kHighest;
       key = key < 0 ? (merges ? -size : ~size) : size;
       key = size > kInfinity ? (merges ? size | kHighest : size) : key;
     }
-    i + kLanes<Key> <= count ? store(keys + i, key ^ flip) : storeFirst(keys + i, count - i, key ^ flip);
+    i + kLanes<Key> <= count ? store(keys + i, key ^ flip)
+                             : storeFirst(keys + i, count - i, key ^ flip);
   }
 }
 
@@ -316,4 +341,5 @@ int64_t findBelow(const Key* keys, int64_t count, Key limit) {
 }
 
 template <typename Key>
-constexpr KeyLoops<Key> kKeyLoops = {encode<Key>, decode<Key>, divide<Key>, sort<Key>, findBelow<Key>};
+constexpr KeyLoops<Key> kKeyLoops = {encode<Key>, decode<Key>, divide<Key>, sort<Key>,
+                                     findBelow<Key>};

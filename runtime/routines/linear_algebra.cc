@@ -26,7 +26,8 @@ class Lapack : public SharedLibrary {
   struct Function {
     Function(Lapack* library, const char* name)
         : call(reinterpret_cast<void (*)(Arguments...)>(
-              library->find(((sizeof(Real) == 4 ? "s" : "d") + std::string(name) + "_").c_str()))) {}
+              library->find(((sizeof(Real) == 4 ? "s" : "d") + std::string(name) + "_").c_str()))) {
+    }
     void (*call)(Arguments...);
   };
 
@@ -34,22 +35,27 @@ class Lapack : public SharedLibrary {
   Lapack() : SharedLibrary({"libopenblas.so.0", "liblapack.so.3"}) {}
 
   Function<Text, Size, Real*, Size, int*, Length> potrf{this, "potrf"};
-  Function<Text, Text, Text, Text, Size, Size, const Real*, const Real*, Size, Real*, Size, Length, Length, Length, Length> trsm{this, "trsm"};
+  Function<Text, Text, Text, Text, Size, Size, const Real*, const Real*, Size, Real*, Size, Length,
+           Length, Length, Length>
+      trsm{this, "trsm"};
   Function<Size, Size, Real*, Size, int*, int*> getrf{this, "getrf"};
   Function<Size, Real*, Size, const int*, Real*, Size, int*> getri{this, "getri"};
   Function<Size, Size, Real*, Size, Real*, Real*, Size, int*> geqrf{this, "geqrf"};
   Function<Size, Size, Size, Real*, Size, const Real*, Real*, Size, int*> orgqr{this, "orgqr"};
-  Function<Text, Text, Size, Real*, Size, Real*, Real*, Size, int*, Size, int*, Length, Length> syevd{this, "syevd"};
+  Function<Text, Text, Size, Real*, Size, Real*, Real*, Size, int*, Size, int*, Length, Length>
+      syevd{this, "syevd"};
 };
 
 /*! \brief One thread's storage. Each function gives what is wrong with the matrix, or null. */
 template <typename Real>
 class Solver {
  public:
-  Solver(const Lapack<Real>& lapack, int rows, int columns) : lapack_(lapack), m_(rows), n_(columns) {}
+  Solver(const Lapack<Real>& lapack, int rows, int columns)
+      : lapack_(lapack), m_(rows), n_(columns) {}
 
   const char* cholesky(const Real* a, Real* l) {
-    for (int64_t i = 0; i < n_; ++i) std::fill(std::copy_n(a + i * n_, i + 1, l + i * n_), l + (i + 1) * n_, 0);
+    for (int64_t i = 0; i < n_; ++i)
+      std::fill(std::copy_n(a + i * n_, i + 1, l + i * n_), l + (i + 1) * n_, 0);
     lapack_.potrf.call("U", &n_, l, &n_, &info_, 1);
     // Not every implementation stops at a NaN.
     return info_ != 0 || std::isnan(l[count() - 1]) ? "is not positive definite" : nullptr;
@@ -76,7 +82,8 @@ class Solver {
   const char* pivots(const Real* a, Real* diagonal) {
     copy_.resize(count());
     factor(a, copy_.data());
-    for (int64_t i = 0; i < n_; ++i) diagonal[i] = copy_[i * n_ + i] * (integers_[i] == i + 1 ? 1 : -1);
+    for (int64_t i = 0; i < n_; ++i)
+      diagonal[i] = copy_[i * n_ + i] * (integers_[i] == i + 1 ? 1 : -1);
     return nullptr;
   }
 
@@ -101,7 +108,8 @@ class Solver {
     int room = reserve(1 + kBlock * n_ + 2 * n_ * n_);
     int integers = 3 + 5 * n_;
     integers_.resize(integers);
-    lapack_.syevd.call("V", "U", &n_, both, &n_, both + count(), work_.data(), &room, integers_.data(), &integers, &info_, 1, 1);
+    lapack_.syevd.call("V", "U", &n_, both, &n_, both + count(), work_.data(), &room,
+                       integers_.data(), &integers, &info_, 1, 1);
     return info_ != 0 ? "has eigenvalues that did not converge" : nullptr;
   }
 
@@ -151,13 +159,14 @@ Status solveBatch(Routine routine, RoutineTensors tensors, Executor& executor) {
       };
       const Real* a = matrixOf(tensors[0]);
       Real* result = matrixOf(tensors.back());
-      const char* fault =
-          routine == Routine::kCholesky        ? solver.cholesky(a, result)
-          : routine == Routine::kInvert        ? solver.invert(a, result)
-          : routine == Routine::kPivots        ? solver.pivots(a, result)
-          : routine == Routine::kOrthogonalize ? solver.orthogonalize(a, result)
-          : routine == Routine::kEigen         ? solver.eigen(a, result)
-                                               : solver.substitute(a, matrixOf(tensors[1]), static_cast<int>(tensors[1].shape[2]), result);
+      const char* fault = routine == Routine::kCholesky        ? solver.cholesky(a, result)
+                          : routine == Routine::kInvert        ? solver.invert(a, result)
+                          : routine == Routine::kPivots        ? solver.pivots(a, result)
+                          : routine == Routine::kOrthogonalize ? solver.orthogonalize(a, result)
+                          : routine == Routine::kEigen
+                              ? solver.eigen(a, result)
+                              : solver.substitute(a, matrixOf(tensors[1]),
+                                                  static_cast<int>(tensors[1].shape[2]), result);
       if (!fault) continue;
       std::scoped_lock lock(mutex);
       if (i < first.first) first = {i, fault};
@@ -168,7 +177,8 @@ Status solveBatch(Routine routine, RoutineTensors tensors, Executor& executor) {
   constexpr int64_t kSmallMatrix = 64 * 64;
   int64_t each = tensors.back().elements() / batch + rows * columns;
   shareOut(executor, batch, each <= 2 * kSmallMatrix ? batch * (each * rows / 4 + 200) : 0, solve);
-  return first.second ? failure(Cause::kBadData, "matrix ", first.first, " ", first.second) : Status();
+  return first.second ? failure(Cause::kBadData, "matrix ", first.first, " ", first.second)
+                      : Status();
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ Coding codingOf(DType dtype) {
 /*! \brief Calls `use(first, count)` for stretches that cover a row. */
 template <typename Use>
 void forBlocks(Executor& executor, int64_t length, const Use& use) {
-  shareOut(executor, (length + kBlock - 1) / kBlock, length / 4, [&](int64_t begin, int64_t end) {
+  shareOut(executor, (length + kBlock - 1) / kBlock, length / 32, [&](int64_t begin, int64_t end) {
     for (int64_t first = begin * kBlock; first < end * kBlock; first += kBlock)
       use(first, std::min(kBlock, length - first));
   });
@@ -49,12 +49,17 @@ void forRows(Executor& executor, int64_t rows, int64_t length, const Use& use) {
   });
 }
 
-/*! \brief The first levels of the quicksort run side by side, and then the parts that they leave. */
-template <typename Key>
-void sortKeys(Key* keys, int64_t count, int64_t wanted, Executor& executor) {
+/*! \brief The first levels of the quicksort run side by side, and then the parts that they leave.
+ * Each of those is finished while it is in the cache. */
+template <typename Key, typename Finish>
+void sortKeys(Key* keys, int64_t count, int64_t wanted, Executor& executor, const Finish& finish) {
   constexpr size_t kMostParts = 64;
   const KeyLoops<Key>& loops = keyLoops<Key>();
-  if (count <= kLongRow || 2 * wanted < count) return loops.sort(keys, count, wanted);
+  auto sortPart = [&](int64_t first, int64_t last) {
+    loops.sort(keys + first, last - first, wanted - first);
+    finish(keys + first, std::min(last, wanted) - first);
+  };
+  if (count <= kLongRow || 2 * wanted < count) return sortPart(0, count);
   std::array<int64_t, kMostParts + 1> cuts = {0};
   cuts.back() = count;
   int64_t parts = 1;
@@ -66,7 +71,7 @@ void sortKeys(Key* keys, int64_t count, int64_t wanted, Executor& executor) {
   }
   executor.parallelFor(parts, [&, step = kMostParts / parts](int64_t begin, int64_t end) {
     for (size_t at = begin * step; at < end * step && cuts[at] < wanted; at += step)
-      loops.sort(keys + cuts[at], cuts[at + step] - cuts[at], wanted - cuts[at]);
+      sortPart(cuts[at], cuts[at + step]);
   });
 }
 
@@ -81,8 +86,8 @@ void sortAll(RoutineTensors tensors, bool descending, Executor& executor) {
     forBlocks(threads, length, [&](int64_t first, int64_t count) {
       loops.encode(bits + first, count, coding, descending, /*merges=*/false, keys + first);
     });
-    sortKeys(keys, length, length, threads);
-    forBlocks(threads, length, [&](int64_t first, int64_t count) { loops.decode(keys + first, count, coding, descending); });
+    sortKeys(keys, length, length, threads,
+             [&](Key* part, int64_t count) { loops.decode(part, count, coding, descending); });
   });
 }
 
@@ -104,7 +109,8 @@ struct Row {
     auto withKeys = [&](int64_t first, int64_t size, const auto& use) {
       std::array<Key, kBlock> keys;
       for (int64_t i = 0; i < size && count != length; ++i) keys[i] = bits[positions[first + i]];
-      loops.encode(count == length ? bits + first : keys.data(), size, coding, descending, /*merges=*/true, keys.data());
+      loops.encode(count == length ? bits + first : keys.data(), size, coding, descending,
+                   /*merges=*/true, keys.data());
       for (int64_t i = 0; i < size; ++i) use(positions[first + i], keys[i]);
     };
     Key least = std::numeric_limits<Key>::min();
@@ -119,23 +125,28 @@ struct Row {
         });
       });
     }
-    auto above = [least](int64_t key) { return static_cast<uint64_t>(key) - static_cast<uint64_t>(int64_t{least}); };
+    auto above = [least](int64_t key) {
+      return static_cast<uint64_t>(key) - static_cast<uint64_t>(int64_t{least});
+    };
     int dropped = std::max(static_cast<int>(std::bit_width(above(most))) + low - 63, 0);
     forBlocks(executor, count, [&](int64_t first, int64_t size) {
-      withKeys(first, size, [=](int64_t& position, Key key) { position |= static_cast<int64_t>(above(key) >> dropped << low); });
+      withKeys(first, size, [=](int64_t& position, Key key) {
+        position |= static_cast<int64_t>(above(key) >> dropped << low);
+      });
     });
-    // Keys that differ only in the bits that were dropped can lie on both sides of `wanted`.
-    sortKeys(positions, count, dropped > 0 ? count : wanted, executor);
     int64_t mask = (int64_t{1} << low) - 1;
     if (dropped == 0) {
-      return forBlocks(executor, wanted, [=](int64_t first, int64_t size) {
-        for (int64_t i = first; i < first + size; ++i) positions[i] &= mask;
+      return sortKeys(positions, count, wanted, executor, [=](int64_t* part, int64_t size) {
+        for (int64_t i = 0; i < size; ++i) part[i] &= mask;
       });
     }
+    // Keys that differ only in the bits that were dropped can lie on both sides of `wanted`.
+    sortKeys(positions, count, count, executor, [](int64_t*, int64_t) {});
     for (int64_t first = 0, last = 0; first < wanted; first = last) {
       int64_t high = positions[first] >> low;
       while (last < count && positions[last] >> low == high) positions[last++] &= mask;
-      if (last - first > 1) arrange(positions + first, last - first, std::min(wanted, last) - first, executor);
+      if (last - first > 1)
+        arrange(positions + first, last - first, std::min(wanted, last) - first, executor);
     }
   }
 
@@ -170,17 +181,21 @@ struct Row {
     constexpr int64_t kMostParts = 8;
     std::vector<int64_t> candidates;
     if (wanted * kSparse <= length) {
-      int64_t parts = std::bit_floor(std::clamp<uint64_t>(length / (kBlock * (wanted + kSparse)), 1, kMostParts));
+      int64_t parts = std::bit_floor(
+          std::clamp<uint64_t>(length / (kBlock * (wanted + kSparse)), 1, kMostParts));
       std::array<std::vector<int64_t>, kMostParts> found;
       shareOut(executor, parts, length, [&](int64_t begin, int64_t end) {
         found[begin] = sift(length * begin / parts, length * end / parts, wanted);
       });
-      for (const std::vector<int64_t>& some : found) candidates.insert(candidates.end(), some.begin(), some.end());
+      for (const std::vector<int64_t>& some : found)
+        candidates.insert(candidates.end(), some.begin(), some.end());
       arrange(candidates.data(), std::ssize(candidates), wanted, executor);
     } else {
       if (wanted < length) candidates.resize(length);
       int64_t* positions = wanted < length ? candidates.data() : result;
-      forBlocks(executor, length, [=](int64_t first, int64_t count) { std::iota(positions + first, positions + first + count, first); });
+      forBlocks(executor, length, [=](int64_t first, int64_t count) {
+        std::iota(positions + first, positions + first + count, first);
+      });
       arrange(positions, length, wanted, executor);
     }
     if (wanted < length) std::copy_n(candidates.begin(), wanted, result);
@@ -192,7 +207,8 @@ Status orderAll(RoutineTensors tensors, bool descending, Executor& executor) {
   int64_t length = tensors[0].shape[1];
   int64_t wanted = tensors[1].shape[1];
   forRows(executor, tensors[0].shape[0], length, [&](int64_t row, Executor& threads) {
-    Row<Key>{static_cast<const Key*>(tensors[0].data) + row * length, length, codingOf(tensors[0].dtype), descending}
+    Row<Key>{static_cast<const Key*>(tensors[0].data) + row * length, length,
+             codingOf(tensors[0].dtype), descending}
         .order(static_cast<int64_t*>(tensors[1].data) + row * wanted, wanted, threads);
   });
   return {};
@@ -201,12 +217,14 @@ Status orderAll(RoutineTensors tensors, bool descending, Executor& executor) {
 }  // namespace
 
 Status sortRows(RoutineTensors tensors, bool descending, Executor& executor) {
-  (bytesOf(tensors[0].dtype) == 4 ? sortAll<int32_t> : sortAll<int64_t>)(tensors, descending, executor);
+  (bytesOf(tensors[0].dtype) == 4 ? sortAll<int32_t> : sortAll<int64_t>)(tensors, descending,
+                                                                         executor);
   return {};
 }
 
 Status orderRows(RoutineTensors tensors, bool descending, Executor& executor) {
-  return (bytesOf(tensors[0].dtype) == 4 ? orderAll<int32_t> : orderAll<int64_t>)(tensors, descending, executor);
+  return (bytesOf(tensors[0].dtype) == 4 ? orderAll<int32_t>
+                                         : orderAll<int64_t>)(tensors, descending, executor);
 }
 
 }  // namespace ingot::runtime

@@ -34,15 +34,17 @@ Status runRoutine(const Launch& launch, std::span<const int64_t> sizes,
   shapes.reserve(buffers.size());
   tensors.reserve(buffers.size());
   for (const TensorSpec& spec : launch.call.tensors)
-    tensors.emplace_back(spec.dtype, shapes.emplace_back(shapeOf(spec, sizes)), buffers[tensors.size()]);
+    tensors.emplace_back(spec.dtype, shapes.emplace_back(shapeOf(spec, sizes)),
+                         buffers[tensors.size()]);
   if (tensors.back().elements() == 0) return {};
   WithDefaultFloatMode threads(executor);
   bool descending = launch.call.setting != 0;
-  Status done = launch.routine == Routine::kSort            ? sortRows(tensors, descending, threads)
-                : launch.routine == Routine::kOrder         ? orderRows(tensors, descending, threads)
+  Status done = launch.routine == Routine::kSort    ? sortRows(tensors, descending, threads)
+                : launch.routine == Routine::kOrder ? orderRows(tensors, descending, threads)
                 : launch.routine == Routine::kSparseProduct ? multiplySparse(tensors, threads)
-                : launch.routine == Routine::kSuppress      ? suppressBoxes(tensors)
-                                                            : callLapack(launch.routine, tensors, threads);
+                : launch.routine == Routine::kSuppress
+                    ? suppressBoxes(tensors)
+                    : callLapack(launch.routine, tensors, threads);
   return done.ok() ? done : failure(describe(launch), ": ", done);
 }
 

@@ -18,7 +18,8 @@ bool multiplyByVector(const SparseProduct<Real, Index>& p, int64_t begin, int64_
         __mmask16 live = _bzhi_u32(-1, std::min<int64_t>(last - entry, 16));
         __m512i columns = _mm512_maskz_loadu_epi32(live, p.columns + entry);
         if (_mm512_mask_cmpge_epu32_mask(live, columns, limit)) return false;
-        sums += _mm512_maskz_loadu_ps(live, p.values + entry) * _mm512_mask_i32gather_ps(__m512{}, live, columns, p.dense, 4);
+        sums += _mm512_maskz_loadu_ps(live, p.values + entry) *
+                _mm512_mask_i32gather_ps(__m512{}, live, columns, p.dense, 4);
       } while ((entry += 16) < last);
       p.result[row] = _mm512_reduce_add_ps(sums);
       continue;
@@ -39,11 +40,14 @@ bool multiplyByVector(const SparseProduct<Real, Index>& p, int64_t begin, int64_
   return true;
 }
 
-/*! \brief The columns of one row from `first` on that fill `Count` vectors, the last perhaps in part. */
+/*! \brief The columns of one row from `first` on that fill `Count` vectors, the last perhaps in
+ * part. */
 template <int Count, typename Real, typename Index>
-INGOT_INLINE bool multiplyStrip(const SparseProduct<Real, Index>& p, int64_t row, int64_t first, int64_t lastEntry) {
+INGOT_INLINE bool multiplyStrip(const SparseProduct<Real, Index>& p, int64_t row, int64_t first,
+                                int64_t lastEntry) {
   constexpr int64_t kWidth = kLanes<Real>;
-  constexpr int64_t kEntriesAhead = 16;
+  constexpr int64_t kEntriesAhead = 24;
+  constexpr int kSecondCache = 2;
   int64_t rest = p.width - first - (Count - 1) * kWidth;
   Vector<Real> sums[Count] = {};
   for (int64_t entry = p.offsets[row]; entry < p.offsets[row + 1]; ++entry) {
@@ -53,9 +57,12 @@ INGOT_INLINE bool multiplyStrip(const SparseProduct<Real, Index>& p, int64_t row
     const Real* ahead = p.dense + std::min<uint64_t>(later, p.depth - 1) * p.width + first;
 #pragma GCC unroll 4
     for (int i = 0; i < Count; ++i) {
-      if (i * kVectorBytes % 64 == 0) __builtin_prefetch(ahead + i * kWidth);
-      sums[i] += p.values[entry] * (i + 1 < Count ? load(terms + i * kWidth) : loadFirst<Real>(terms + i * kWidth, rest, 0));
+      if (i * kVectorBytes % 64 == 0) __builtin_prefetch(ahead + i * kWidth, 0, kSecondCache);
+      sums[i] += p.values[entry] * (i + 1 < Count ? load(terms + i * kWidth)
+                                                  : loadFirst<Real>(terms + i * kWidth, rest, 0));
     }
+    // A row that starts inside a line ends in one more.
+    __builtin_prefetch(ahead + (Count - 1) * kWidth + std::min(rest, kWidth) - 1, 0, kSecondCache);
   }
   Real* result = p.result + row * p.width + first;
 #pragma GCC unroll 4

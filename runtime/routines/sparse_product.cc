@@ -29,13 +29,16 @@ Status multiply(RoutineTensors tensors, Executor& executor) {
 
   constexpr int64_t kParts = 96;
   auto startOf = [&](int64_t part) {
-    auto isBefore = [&](const Index& offset) { return offset + (&offset - offsets) < (entries + rows) * part / kParts; };
+    auto isBefore = [&](const Index& offset) {
+      return offset + (&offset - offsets) < (entries + rows) * part / kParts;
+    };
     return std::partition_point(offsets, offsets + rows, isBefore) - offsets;
   };
   std::atomic<bool> isSound = true;
-  shareOut(executor, kParts, (entries + 2 * rows) * (1 + product.width / 8), [&](int64_t begin, int64_t end) {
-    if (!multiplyRows(product, startOf(begin), startOf(end))) isSound = false;
-  });
+  shareOut(executor, kParts, (entries / 2 + 2 * rows) * (1 + product.width / 4),
+           [&](int64_t begin, int64_t end) {
+             if (!multiplyRows(product, startOf(begin), startOf(end))) isSound = false;
+           });
   return isSound ? Status() : failure(Cause::kBadData, "indices must lie within the columns");
 }
 

@@ -17,7 +17,8 @@ struct Box {
   bool overlaps(const Box& other, Real limit) const {
     Real common = 1;
     for (int axis : {0, 1})
-      common *= std::max<Real>(std::min(high[axis], other.high[axis]) - std::max(low[axis], other.low[axis]), 0);
+      common *= std::max<Real>(
+          std::min(high[axis], other.high[axis]) - std::max(low[axis], other.low[axis]), 0);
     return common > 0 && common / (area() + other.area() - common) > limit;
   }
 };
@@ -32,7 +33,8 @@ void suppress(RoutineTensors tensors) {
     if (i % length == 0) kept.clear();
     const Box<Real>& box = static_cast<const Box<Real>*>(tensors[0].data)[i];
     bool stays = std::ssize(kept) < most &&
-                 std::ranges::none_of(kept, [&](const Box<Real>& other) { return box.overlaps(other, limit); });
+                 std::ranges::none_of(
+                     kept, [&](const Box<Real>& other) { return box.overlaps(other, limit); });
     if (stays) kept.push_back(box);
     static_cast<bool*>(tensors[3].data)[i] = stays;
   }

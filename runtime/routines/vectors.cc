@@ -38,7 +38,9 @@ constexpr int kVectorBytes = 32;
 #undef INGOT_AVX2
 #pragma clang attribute pop
 
-#pragma clang attribute push(__attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,bmi2,popcnt"))), apply_to = function)
+#pragma clang attribute push(                                                  \
+    __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,bmi2,popcnt"))), \
+    apply_to = function)
 #define INGOT_AVX512
 namespace avx512 {
 constexpr int kVectorBytes = 64;
@@ -70,7 +72,8 @@ const KeyLoops<Key>& keyLoops(int vectorBytes) {
 }
 
 template <typename Real, typename Index>
-bool multiplyRows(const SparseProduct<Real, Index>& product, int64_t begin, int64_t end, int vectorBytes) {
+bool multiplyRows(const SparseProduct<Real, Index>& product, int64_t begin, int64_t end,
+                  int vectorBytes) {
   vectorBytes = std::min(vectorBytes, widestVectors());
   if (vectorBytes == 64) return avx512::multiplyRowsHere(product, begin, end);
   if (vectorBytes == 32) return avx2::multiplyRowsHere(product, begin, end);

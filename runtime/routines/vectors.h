@@ -14,7 +14,8 @@ enum class Coding : uint8_t { kSigned, kUnsigned, kFloat };
 template <typename Key>
 struct KeyLoops {
   /*! \brief NaN loses its sign. With `merges`, all NaN give one key, and so do both zeros. */
-  void (*encode)(const Key* bits, int64_t count, Coding coding, bool descending, bool merges, Key* keys);
+  void (*encode)(const Key* bits, int64_t count, Coding coding, bool descending, bool merges,
+                 Key* keys);
   void (*decode)(Key* keys, int64_t count, Coding coding, bool descending);
   /*! \brief Gives where two parts meet: no key before it exceeds one after it. */
   int64_t (*divide)(Key* keys, int64_t count);
@@ -41,6 +42,7 @@ const KeyLoops<Key>& keyLoops(int vectorBytes = 64);
 
 /*! \brief Computes rows [begin, end). Gives false if a column is out of range. */
 template <typename Real, typename Index>
-bool multiplyRows(const SparseProduct<Real, Index>& product, int64_t begin, int64_t end, int vectorBytes = 64);
+bool multiplyRows(const SparseProduct<Real, Index>& product, int64_t begin, int64_t end,
+                  int vectorBytes = 64);
 
 }  // namespace ingot::runtime

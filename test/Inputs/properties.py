@@ -28,7 +28,9 @@ def awkward(*shape, dtype=np.float32):
         x = np.where(random.random(shape) < 0.5, x, normal(*shape, dtype=dtype))
     if x.dtype.kind == "b":
         return random.random(shape) < 0.5
-    extremes = np.array(SPECIAL if x.dtype.kind == "f" else [np.iinfo(dtype).min, np.iinfo(dtype).max], dtype)
+    extremes = np.array(
+        SPECIAL if x.dtype.kind == "f" else [np.iinfo(dtype).min, np.iinfo(dtype).max], dtype
+    )
     return np.where(random.random(shape) < 0.15, random.choice(extremes, shape), x)
 
 

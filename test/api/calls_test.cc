@@ -43,6 +43,32 @@ TEST(Calls, ACheckFailsAsTheCallWouldAndTouchesNothing) {
   EXPECT_TRUE(ScaledSumCall(0, 5).givesTheRightBits(model));
 }
 
+TEST(Calls, AskForOutputsWhoseShapeTheDataDecide) {
+  Graph graph;
+  Tensor x = graph.input("x", kF32, {Size::named("n")});
+  graph.output("y", call("Sort", {call("Compress", {x, call("Lt", {57.0, x})})}));
+  Loaded model = load(artifactOf(graph));
+  Floats y;
+  auto provide = [](void* context, size_t, ingot_tensor* output) {
+    auto* values = static_cast<Floats*>(context);
+    values->resize(output->shape[0]);
+    output->data = values->data();
+    return 0;
+  };
+  for (auto [count, expected] :
+       {std::pair(122, Floats{58, 58, 59, 59, 60, 60}), {5, {}}, {60, {58, 59}}}) {
+    Host given({count});
+    ingot_tensor input = given.tensor();
+    ASSERT_EQ(ingot_model_run_providing(model.get(), &input, 1, provide, &y), INGOT_OK);
+    EXPECT_EQ(y, expected);
+    auto refuse = [](void*, size_t, ingot_tensor*) { return 1; };
+    EXPECT_NE(ingot_model_run_providing(model.get(), &input, 1, refuse, nullptr), INGOT_OK);
+    int64_t extent = 0;
+    int64_t* shape = &extent;
+    EXPECT_NE(ingot_model_output_shapes(model.get(), &input, 1, &shape), INGOT_OK);
+  }
+}
+
 TEST(Calls, TakeAnyLayout) {
   Loaded model = load(artifactOf(scaledSum()));
   ScaledSumCall call(2, 3);

@@ -15,18 +15,45 @@ def test_reductions():
     finite = [np.where(np.isinf(x), 1, x) for x in calls]
     sums = lambda x: (np.nansum(x, 0), np.nanprod(x, 0, keepdims=True))  # noqa: E731
     agrees(sums, *finite, tolerance=1e-5)
-    agrees(lambda x: (ops.NanSum(x, axis=0), ops.NanProd(x, axis=0, keep_dims=True)), *finite, reference=sums, tolerance=1e-5)
-    agrees(lambda x: (ops.Norm(x), ops.Norm(x, axis=1, ord=1)), *calls, reference=lambda x: (np.linalg.norm(x), abs(x).sum(1)), tolerance=1e-5)
+    agrees(
+        lambda x: (ops.NanSum(x, axis=0), ops.NanProd(x, axis=0, keep_dims=True)),
+        *finite,
+        reference=sums,
+        tolerance=1e-5,
+    )
+    agrees(
+        lambda x: (ops.Norm(x), ops.Norm(x, axis=1, ord=1)),
+        *calls,
+        reference=lambda x: (np.linalg.norm(x), abs(x).sum(1)),
+        tolerance=1e-5,
+    )
 
 
 def test_take():
     for mode, reach in ("raise", 5), ("clip", 20), ("wrap", 20):
-        calls = [(normal(3, 5, 2), random.integers(-reach, reach, shape), mode) for shape in [(4, 6), (0, 2)]]
-        agrees(lambda x, i, mode: ops.Take(x, i, axis=1, mode=mode), *calls, reference=lambda x, i, mode: x.take(i, 1, mode=mode))
+        calls = [
+            (normal(3, 5, 2), random.integers(-reach, reach, shape), mode)
+            for shape in [(4, 6), (0, 2)]
+        ]
+        agrees(
+            lambda x, i, mode: ops.Take(x, i, axis=1, mode=mode),
+            *calls,
+            reference=lambda x, i, mode: x.take(i, 1, mode=mode),
+        )
     x, picks = normal(4, 5), random.integers(-5, 5, (4, 7))
     agrees(lambda x, i: np.take_along_axis(x, i, 1), (x, picks), (x, picks[:1]), (x, picks[:, :0]))
-    agrees(lambda x, i: ops.TakeAlongAxis(x, i, mode="clip"), (x, picks * 3), reference=lambda x, i: np.take_along_axis(x, i.clip(0, 4), 1))
-    refuses(lambda x, i: np.take_along_axis(x, i, 1), x, picks + 5, saying="out of range", kind=IndexError)
+    agrees(
+        lambda x, i: ops.TakeAlongAxis(x, i, mode="clip"),
+        (x, picks * 3),
+        reference=lambda x, i: np.take_along_axis(x, i.clip(0, 4), 1),
+    )
+    refuses(
+        lambda x, i: np.take_along_axis(x, i, 1),
+        x,
+        picks + 5,
+        saying="out of range",
+        kind=IndexError,
+    )
 
 
 def test_scatters():
@@ -41,10 +68,19 @@ def test_scatters():
     for dtype in np.float32, np.int16:
         for reduction in "none", *UFUNCS:
             calls = [
-                (awkward(3, 4, width, dtype=dtype), random.integers(0, 3, (count, 2)), awkward(count, width, dtype=dtype), reduction)
+                (
+                    awkward(3, 4, width, dtype=dtype),
+                    random.integers(0, 3, (count, 2)),
+                    awkward(count, width, dtype=dtype),
+                    reduction,
+                )
                 for count, width in [(20, 5), (0, 2), (70, 1)]
             ]
-            compiled = jit(lambda x, at, u, how: ops.TensorScatterUpdate(x, at.reshape(-1, 2), u, reduction=how))
+            compiled = jit(
+                lambda x, at, u, how: ops.TensorScatterUpdate(
+                    x, at.reshape(-1, 2), u, reduction=how
+                )
+            )
             for call in calls:
                 assert_same(compiled(*call), reference(*call))
 
@@ -55,15 +91,23 @@ def test_writes_in_place():
         np.put_along_axis(x, places, 7, 1)
         return x.sum()
 
-    rows, places, updates = random.integers(-4, 4, 9), random.integers(-5, 5, (4, 2)), np.rint(normal(9, 5))
+    rows, places, updates = (
+        random.integers(-4, 4, 9),
+        random.integers(-5, 5, (4, 2)),
+        np.rint(normal(9, 5)),
+    )
     ours, theirs = np.zeros((2, 4, 5), np.float32)
     assert jit(write)(ours, rows, places, updates) == write(theirs, rows, places, updates)
     assert_same(ours, theirs)
     x, at = normal(4, 5), np.array([[2, 0], [2, 2]])
     expected = x.copy()
     expected[at] = updates[:4].reshape(2, 2, 5)
-    assert_same(jit(lambda *a: ops.ScatterUpdate(*a)[0])(x, at, updates[:4].reshape(2, 2, 5)), expected)
-    summed = jit(lambda x, i: ops.PutAlongAxis(x, i, 1, axis=0, reduction="sum"))(np.zeros((3, 2), np.int32), at)
+    assert_same(
+        jit(lambda *a: ops.ScatterUpdate(*a)[0])(x, at, updates[:4].reshape(2, 2, 5)), expected
+    )
+    summed = jit(lambda x, i: ops.PutAlongAxis(x, i, 1, axis=0, reduction="sum"))(
+        np.zeros((3, 2), np.int32), at
+    )
     assert_same(summed, np.array([[0, 1], [0, 0], [2, 1]], np.int32))
 
 
@@ -75,14 +119,24 @@ def test_segments():
         ]
 
     calls = [(awkward(count, 2, 3), random.integers(-1, 4, (count, 2))) for count in (9, 0)]
-    agrees(lambda x, ids: [f(x, ids, num_segments=5) for f in (ops.UnsortedSegmentMax, ops.UnsortedSegmentMin)], *calls, reference=reference)
+    agrees(
+        lambda x, ids: [
+            f(x, ids, num_segments=5) for f in (ops.UnsortedSegmentMax, ops.UnsortedSegmentMin)
+        ],
+        *calls,
+        reference=reference,
+    )
 
 
 def test_flat_indices():
     shape = 3, 4, 5
     flat = random.integers(0, 60, 17)
     agrees(lambda i: np.unravel_index(i, shape), flat, flat[:0])
-    agrees(lambda i: ops.RavelMultiIndex(ops.UnravelIndex(i, shape=shape), shape=shape), flat, reference=np.copy)
+    agrees(
+        lambda i: ops.RavelMultiIndex(ops.UnravelIndex(i, shape=shape), shape=shape),
+        flat,
+        reference=np.copy,
+    )
     agrees(lambda a, b: np.ravel_multi_index((a, b), (60, 7)), (flat, flat % 7))
     refuses(lambda i: np.unravel_index(i, shape), flat + 60, saying="outside the shape")
     refuses(lambda i: np.ravel_multi_index((i, i), (60, 3)), flat, saying="outside the shape")
@@ -90,10 +144,22 @@ def test_flat_indices():
 
 def test_diagonals():
     for offset in -2, 0, 1, 9:
-        agrees(lambda x, k: (np.diagonal(x, k, 2, 0), np.diag(x[0], k), np.diag(x[0, 0], k)), (awkward(4, 3, 5), offset), (awkward(1, 1, 0), offset))
-    agrees(lambda x: ops.Diagonal(ops.MakeDiagonal(x, offset=-1), offset=-1, axis1=1, axis2=2), awkward(2, 3), reference=np.copy)
+        agrees(
+            lambda x, k: (np.diagonal(x, k, 2, 0), np.diag(x[0], k), np.diag(x[0, 0], k)),
+            (awkward(4, 3, 5), offset),
+            (awkward(1, 1, 0), offset),
+        )
+    agrees(
+        lambda x: ops.Diagonal(ops.MakeDiagonal(x, offset=-1), offset=-1, axis1=1, axis2=2),
+        awkward(2, 3),
+        reference=np.copy,
+    )
     agrees(np.trace, np.arange(12).reshape(3, 4))
-    agrees(lambda a, b: ops.Stack(a, b, axis=-1), (normal(2, 3), normal(2, 3)), reference=lambda *x: np.stack(x, -1))
+    agrees(
+        lambda a, b: ops.Stack(a, b, axis=-1),
+        (normal(2, 3), normal(2, 3)),
+        reference=lambda *x: np.stack(x, -1),
+    )
 
 
 def test_triangles():

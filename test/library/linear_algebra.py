@@ -37,13 +37,22 @@ def test_tensordot():
     a, b = normal(2, 3, 4), normal(4, 3, 5)
     agrees(ops.Tensordot, (a, b), reference=lambda a, b: np.tensordot(a, b, 1), tolerance=1e-5)
     agrees(lambda a, b: np.tensordot(a, b, ([1, 2], [1, 0])), (a, b), tolerance=1e-5)
-    agrees(lambda a: ops.Gram(a, transpose=True, alpha=0.5), a, reference=lambda a: a.mT @ a / 2, tolerance=1e-5)
+    agrees(
+        lambda a: ops.Gram(a, transpose=True, alpha=0.5),
+        a,
+        reference=lambda a: a.mT @ a / 2,
+        tolerance=1e-5,
+    )
 
 
 def test_cholesky():
     for dtype, tolerance in (np.float32, 1e-5), (np.float64, 1e-13):
         calls = [definite(*shape, dtype=dtype) for shape in SHAPES]
-        agrees(lambda a: (np.linalg.cholesky(a), np.linalg.cholesky(a, upper=True)), *calls, tolerance=tolerance)
+        agrees(
+            lambda a: (np.linalg.cholesky(a), np.linalg.cholesky(a, upper=True)),
+            *calls,
+            tolerance=tolerance,
+        )
         agrees(
             lambda a: (ops.CholeskyInverse(ops.Cholesky(a)), 2 * ops.SumLogDiag(ops.Cholesky(a))),
             *calls,
@@ -62,9 +71,16 @@ def test_triangles():
         how = {"lower": lower, "transpose": transpose, "right_side": right, "alpha": 2}
         triangle = np.tril(a) if lower else np.triu(a)
         factors = [t.mT if transpose else t for t in (triangle, np.linalg.inv(triangle))]
-        results = jit(lambda a, b, how: [f(a, b, **how) for f in (ops.TriangularMatMul, ops.TriangularSolve)])(a, b, how)
+        results = jit(
+            lambda a, b, how: [f(a, b, **how) for f in (ops.TriangularMatMul, ops.TriangularSolve)]
+        )(a, b, how)
         assert_same(results, [2 * (b @ t if right else t @ b) for t in factors], 1e-12)
-    agrees(ops.TriangularSolve, (a[0], b[0, 0, :, :1]), reference=lambda a, b: scipy.linalg.solve_triangular(a, b, lower=True), tolerance=1e-12)
+    agrees(
+        ops.TriangularSolve,
+        (a[0], b[0, 0, :, :1]),
+        reference=lambda a, b: scipy.linalg.solve_triangular(a, b, lower=True),
+        tolerance=1e-12,
+    )
     refuses(ops.TriangularSolve, np.zeros((2, 2)), np.ones((2, 1)), saying="matrix 0 is singular")
 
 
@@ -73,7 +89,12 @@ def test_inverse_and_determinant():
         return np.linalg.inv(a), np.linalg.det(a), np.linalg.slogdet(a)
 
     calls = [normal(*shape, shape[-1], dtype=float) for shape in SHAPES]
-    agrees(lambda a: (ops.Inverse(a), ops.Det(a), ops.SlogDet(a)), *calls, reference=reference, tolerance=1e-9)
+    agrees(
+        lambda a: (ops.Inverse(a), ops.Det(a), ops.SlogDet(a)),
+        *calls,
+        reference=reference,
+        tolerance=1e-9,
+    )
     agrees(reference, definite(3, dtype=np.float32), tolerance=1e-5)
     singular = np.array([[1.0, 2], [2, 4]])
     agrees(lambda a: (np.linalg.det(a), np.linalg.slogdet(a)), singular)

@@ -16,7 +16,9 @@ def matrices(dtype=np.float32):
     dense = [holey(9, 40, share=share, dtype=dtype) for share in (0.3, 0, 1)]
     dense[0][[0, 4, 8]] = 0
     dense[0][1, 1] = np.nan
-    repeated = sparse.csr_array((np.array([1, 2, 3], dtype), np.int32([5, 2, 5]), np.int32([0] + [3] * 9)), (9, 40))
+    repeated = sparse.csr_array(
+        (np.array([1, 2, 3], dtype), np.int32([5, 2, 5]), np.int32([0] + [3] * 9)), (9, 40)
+    )
     return [*map(sparse.csr_array, dense), repeated]
 
 
@@ -29,7 +31,13 @@ def test_conversions():
         indptr, indices, data = parts(sparse.csr_array(x))
         return indptr.astype(int), indices.astype(int), data
 
-    agrees(ops.DenseToCSR, *(a.toarray() for a in matrices()), holey(0, 3), holey(3, 0), reference=reference)
+    agrees(
+        ops.DenseToCSR,
+        *(a.toarray() for a in matrices()),
+        holey(0, 3),
+        holey(3, 0),
+        reference=reference,
+    )
     agrees(lambda a: (a.toarray(), a.T.toarray()), *matrices())
     a = matrices()[0]
     assert_same(jit(lambda *x: ops.CSRToDense(*x, dense_shape=a.shape))(*parts(a)), a.toarray())
@@ -40,12 +48,23 @@ def test_conversions():
 
 def test_products():
     for dtype in np.float32, np.float64:
-        calls = [(a, normal(40, width, dtype=dtype)) for a in matrices(dtype) for width in (7, 1, 0, 16, 83)]
+        calls = [
+            (a, normal(40, width, dtype=dtype))
+            for a in matrices(dtype)
+            for width in (7, 1, 0, 16, 83)
+        ]
         agrees(lambda a, x: (a @ x, x.T @ a.T, a.T @ x[:9]), *calls, tolerance=1e-5)
-        agrees(lambda a, x: (a @ x, x[:9] @ a), *((a, normal(40, dtype=dtype)) for a in matrices(dtype)), tolerance=1e-5)
+        agrees(
+            lambda a, x: (a @ x, x[:9] @ a),
+            *((a, normal(40, dtype=dtype)) for a in matrices(dtype)),
+            tolerance=1e-5,
+        )
     whole = sparse.csc_array(np.rint(holey(5, 6) * 3).astype(np.int64))
     agrees(lambda a, x: (a @ x, a.T @ x[:5]), (whole, np.arange(6)))
-    a, x = sparse.random_array((300, 200), density=0.2, rng=1, format="csr"), normal(200, 3, dtype=float)
+    a, x = (
+        sparse.random_array((300, 200), density=0.2, rng=1, format="csr"),
+        normal(200, 3, dtype=float),
+    )
     assert_same(jit(ops.CSRMM)(a.indptr.astype(int), a.indices, a.data, x), a @ x, 1e-12)
 
 
@@ -56,7 +75,9 @@ def test_entries():
     compiled = jit(formulas)
     a, _, b, repeated = matrices()
     for call in (a, b, normal(40)), (b, a, normal(40)):
-        assert_same([y.toarray() for y in compiled(*call)], [y.toarray() for y in formulas(*call)], 1e-6)
+        assert_same(
+            [y.toarray() for y in compiled(*call)], [y.toarray() for y in formulas(*call)], 1e-6
+        )
     agrees(lambda a: (a.sum(0), a.sum(1), a.T.sum(0), a.sum()), *matrices(), tolerance=1e-5)
     assert jit(lambda a: (2 * a).tanh().power(2)).explain(a).count("Tanh") == 1
     refuses(lambda a: a.sqrt(), repeated, saying="ascend without repeats")
@@ -91,9 +112,17 @@ def test_malformed_matrices_are_refused():
     ]
     for use in uses:
         for indptr in [0, 4, 3], [1, 2, 3], [0, 1, 2], [0, -1, 3], [0, 1, 2**30]:
-            refuses(use, np.int32(indptr), np.int32([0, 1, 2]), normal(3), saying="indptr must rise")
+            refuses(
+                use, np.int32(indptr), np.int32([0, 1, 2]), normal(3), saying="indptr must rise"
+            )
         for column in -1, 4, 2**31 - 1:
-            refuses(use, np.int32([0, 1, 3]), np.int32([0, 1, column]), normal(3), saying="within the columns")
+            refuses(
+                use,
+                np.int32([0, 1, 3]),
+                np.int32([0, 1, column]),
+                normal(3),
+                saying="within the columns",
+            )
     refuses(lambda a: a.sum(), matrices()[0].tocoo(), saying="call tocsr()", kind=TypeError)
 
 
@@ -112,10 +141,18 @@ def test_sparse_rows():
     def reference(x, y, wanted):
         return np.flatnonzero(x.any(1)), x + y, x[wanted], (x * x).sum(1), (x * x).sum(0)
 
-    calls = [(holey(12, 3, share=share), holey(12, 3), np.array([0, 3, 4, 11][:count], int)) for share, count in [(0.2, 4), (0, 2), (1, 0)]]
+    calls = [
+        (holey(12, 3, share=share), holey(12, 3), np.array([0, 3, 4, 11][:count], int))
+        for share, count in [(0.2, 4), (0, 2), (1, 0)]
+    ]
     agrees(formulas, *calls, reference=reference, tolerance=1e-6)
     for rows in [1, 1], [2, 1], [-1, 0], [0, 3]:
-        refuses(lambda r, v: ops.RowSparseToDense(r, v, height=3), np.array(rows), normal(2, 2), saying="rows must ascend")
+        refuses(
+            lambda r, v: ops.RowSparseToDense(r, v, height=3),
+            np.array(rows),
+            normal(2, 2),
+            saying="rows must ascend",
+        )
 
 
 run_tests(globals())

@@ -80,7 +80,7 @@ def test_unsupported_nodes_are_listed_at_once():
     body = "[one] a = Frob(x) [two] b = local.Nicate(a) [three] y = Frob(b)"
     causes = "Frob (opset 20) in 'one', 'three'", "local.Nicate (opset 1) in 'two'"
     refuses_model(model_of(body, X), *causes)
-    refuses_model(model_of("y = Neg(x)", X, opset=6), "opset 6")
+    refuses_model(model_of("y = Neg(x)", X, opset=99), "opset 99")
     refuses_model(model_of("[n] y = Neg<twice=1>(x)", X), "'twice'")
 
 
@@ -96,6 +96,15 @@ def test_graphs_that_contradict_themselves():
     model = model_of("y = Transpose(x)", X)
     model.graph.output[0].CopyFrom(onnx.helper.make_tensor_value_info("y", 1, [3, 8]))
     refuses_model(model, "output 'y'", "[3, 8]", "[8, 3]")
+
+
+def test_functions_that_multiply_are_counted_before_they_are_inlined():
+    header = '<domain: "local", opset_import: ["": 20, "local": 1]>'
+    functions = f"{header} F0 (a) => (b) {{ b = Neg(a) }}" + "".join(
+        f"{header} F{i + 1} (a) => (b) {{ c = local.F{i}(a) b = local.F{i}(c) }}" for i in range(25)
+    )
+    model = model_of("y = local.F25(x)", X, functions=functions)
+    refuses_model(model, "bad.onnx: the graph is past the limit of 262144 nodes")
 
 
 def test_impossible_sizes():

@@ -31,6 +31,7 @@ Value arithmetic(Sketch& s, Value x) {
   std::array operands = {x, s.operandLike(x)};
   s.dice.shuffle(operands);
   if (elementOf(x).isUnsignedInteger(64) && s.dice.percent(50)) return s.apply(Threefry, operands);
+  if (gk::isInteger(elementOf(x)) && s.dice.percent(12)) return s.apply(Bitand, operands);
   if (gk::isFloat(elementOf(x)) && s.dice.percent(6)) {
     return s.apply(Fma, {operands[0], operands[1], s.operandLike(x)});
   }
@@ -220,7 +221,8 @@ Value scatter(Sketch& s, Value x) {
   if (!s.fits(shape)) return {};
   Value target = s.operand(shape, elementOf(x));
   Value indices = indicesInto(s, target, 0, {shapeOf(updates)[0]});
-  return s.create<gk::ScatterOp>(target.getType(), static_cast<gk::Combiner>(s.dice.below(4)), target, indices, updates);
+  return s.create<gk::ScatterOp>(target.getType(), static_cast<gk::Combiner>(s.dice.below(4)),
+                                 target, indices, updates);
 }
 
 Combiner combinerFor(Sketch& s, Value x) {
@@ -281,6 +283,20 @@ Value scan(Sketch& s, Value x) {
   return s.create<gk::ScanOp>(x.getType(), combiner, x, s.dice.below(std::ssize(shapeOf(x))));
 }
 
+/*! \brief Each row in order, or the positions of its first few elements in that order. */
+Value sort(Sketch& s, Value x) {
+  x = s.asMatrix(
+      s.require(x, [](Type type) { return gk::isReal(type) && gk::bytesOf(type) >= 4; }));
+  Type type = x.getType();
+  bool orders = s.dice.percent(40);
+  if (orders) {
+    Shape shape = {shapeOf(x)[0], gk::min(shapeOf(x)[1], s.dice.pick({1, 3, 1000}))};
+    type = gk::tensorType(shape, s.builder().getI64Type());
+  }
+  return s.create<gk::RoutineOp>(type, orders ? gk::Routine::Order : gk::Routine::Sort,
+                                 mlir::ValueRange(x), s.dice.percent(40), nullptr, nullptr);
+}
+
 Value matmul(Sketch& s, Value x) {
   x = s.require(x, gk::isNumber);
   if (shapeOf(x).size() != 3) {
@@ -319,11 +335,11 @@ Value diamond(Sketch& s, Value x) {
 }
 
 using Move = Value (*)(Sketch&, Value);
-constexpr std::array<std::pair<Move, int>, 23> kMoves = {{
+constexpr std::array<std::pair<Move, int>, 24> kMoves = {{
     {arithmetic, 22}, {function, 10}, {comparison, 2}, {select, 4},    {cast, 6},      {complex, 1},
     {position, 3},    {broadcast, 4}, {reshape, 5},    {transpose, 6}, {slice, 5},     {window, 3},
     {concat, 5},      {gather, 3},    {scatter, 2},    {reduce, 9},    {normalise, 5}, {scan, 2},
-    {matmul, 3},      {diamond, 3},   {crossed, 3},    {family, 3},    {revisited, 2},
+    {matmul, 3},      {diamond, 3},   {crossed, 3},    {family, 3},    {revisited, 2}, {sort, 2},
 }};
 
 Move randomMove(Dice& dice) {

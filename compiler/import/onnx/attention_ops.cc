@@ -70,7 +70,9 @@ Results flexAttention(const Node& node) {
   for (size_t input : {0, 1, 2}) requireRank(node[input], 4, "queries, keys and values");
   Tensor queries = widen(node[0]);
   mlir::Type working = queries.element();
-  mlir::Type stated = node.options.has("softmax_precision") ? elementFor(node.scope, node.options.integer("softmax_precision")) : working;
+  mlir::Type stated = node.options.has("softmax_precision")
+                          ? elementFor(node.scope, node.options.integer("softmax_precision"))
+                          : working;
   auto modified = [&](StringRef name, const Tensor& x) {
     if (!node.options.has(name)) return x;
     Results results = node.subgraph(name, cast(x, stated), {});
@@ -79,10 +81,13 @@ Results flexAttention(const Node& node) {
   };
   Tensor scale = node.options.has("scale") ? node.scope.fill(node.options.real("scale"), working)
                                            : 1 / sqrt(node.scope.size(queries.extent(3), working));
-  Tensor scores = node.product(queries * scale, swapAxes(repeatHeads(widen(node[1]), queries.extent(1)), 2, 3));
+  Tensor scores =
+      node.product(queries * scale, swapAxes(repeatHeads(widen(node[1]), queries.extent(1)), 2, 3));
   if (stated.isF64()) scores = asFloat64(scores);
-  Tensor shares = modified("prob_mod", node.call("Softmax", modified("score_mod", scores), {{"axis", int64_t{-1}}}));
-  return cast(node.product(cast(shares, working), repeatHeads(widen(node[2]), queries.extent(1))), node[2].element());
+  Tensor shares = modified(
+      "prob_mod", node.call("Softmax", modified("score_mod", scores), {{"axis", int64_t{-1}}}));
+  return cast(node.product(cast(shares, working), repeatHeads(widen(node[2]), queries.extent(1))),
+              node[2].element());
 }
 
 Results rotate(const Node& node) {

@@ -21,7 +21,8 @@ Tensor conditionOf(const Tensor& given) {
 Results branch(const Node& node) {
   Tensor condition = conditionOf(node[0]);
   if (!condition) return {};
-  if (node.isFixed(0)) return node.subgraph(node.size(0) != 0 ? "then_branch" : "else_branch", {}, {});
+  if (node.isFixed(0))
+    return node.subgraph(node.size(0) != 0 ? "then_branch" : "else_branch", {}, {});
   Results taken = node.subgraph("then_branch", {}, condition.value());
   Results others = node.subgraph("else_branch", {}, (~condition).value());
   node.scope.require(taken.size() == others.size(), "its branches give {0} and {1} outputs",
@@ -43,7 +44,8 @@ Results inputsFrom(const Node& node, size_t first, size_t last) {
 }
 
 /*! \brief The outputs of a Loop's body: the condition, the states and the rows. */
-Results runBody(const Node& node, const Tensor& step, const Tensor& condition, ArrayRef<Tensor> states) {
+Results runBody(const Node& node, const Tensor& step, const Tensor& condition,
+                ArrayRef<Tensor> states) {
   Results arguments = {step, condition};
   llvm::append_range(arguments, states);
   Results results = node.subgraph("body", arguments, {});
@@ -57,7 +59,9 @@ Results runBody(const Node& node, const Tensor& step, const Tensor& condition, A
 Results runUntilDone(const Node& node, const Tensor& limit, const Results& initial) {
   Results states = initial;
   states.insert(states.begin(), node.scope.size(0));
-  auto goesOn = [&](ArrayRef<Tensor> now) { return node.has(1) ? now[1] & (now[0] < limit) : now[0] < limit; };
+  auto goesOn = [&](ArrayRef<Tensor> now) {
+    return node.has(1) ? now[1] & (now[0] < limit) : now[0] < limit;
+  };
   Loop loop(goesOn(states), states);
   ArrayRef<Tensor> own = loop.states();
   Results next = runBody(node, own[0], own[1], own.drop_front(2));
@@ -70,7 +74,8 @@ Results runUntilDone(const Node& node, const Tensor& limit, const Results& initi
 Results loop(const Node& node) {
   Scope& scope = node.scope;
   scope.require(node.has(0) || node.has(1), "needs a count or a condition, or it never ends");
-  Tensor limit = asInt64(scalar(node.orElse(0, INT64_MAX, scope.builder().getI64Type()), "the count"));
+  Tensor limit =
+      asInt64(scalar(node.orElse(0, INT64_MAX, scope.builder().getI64Type()), "the count"));
   if (node.isTaken) limit = where(Tensor(scope, node.isTaken), limit, 0);
   Results states = inputsFrom(node, 2, node.inputs.size());
   bool hasRows = node.outputs.size() > states.size();
@@ -80,7 +85,7 @@ Results loop(const Node& node) {
     return Results(last.begin() + 2, last.end());
   }
   // The rows need their room before the first round, so a loop that may end early runs twice.
-  Expr count = node.has(1)                        ? node.measured(runUntilDone(node, limit, states)[0])[0]
+  Expr count = node.has(1) ? node.measured(runUntilDone(node, limit, states)[0])[0]
                : node.isKnown(0) && !node.isTaken ? gk::max(node.size(0), 0)
                                                   : node.measured(maximum(limit, 0))[0];
   Results results = forSteps(scope, count, states, [&](const Tensor& step, ArrayRef<Tensor> own) {
@@ -92,7 +97,8 @@ Results loop(const Node& node) {
 Results scanOver(const Node& node) {
   size_t scanned = node.options.sizes("num_scan_inputs", 1)[0];
   if (node.opset < 9) return node.scope.fail("the form of opset 8 is not supported");
-  if (scanned == 0 || scanned > node.inputs.size()) return node.scope.fail("cannot scan {0} of {1} inputs", scanned, node.inputs.size());
+  if (scanned == 0 || scanned > node.inputs.size())
+    return node.scope.fail("cannot scan {0} of {1} inputs", scanned, node.inputs.size());
   size_t stateCount = node.inputs.size() - scanned;
   auto setting = [&](StringRef name, size_t position) {
     Axes list = node.options.integers(name, Axes());
@@ -104,11 +110,13 @@ Results scanOver(const Node& node) {
     if (setting("scan_input_directions", position) != 0) x = reverse(x, 0);
     x = conform(x, resized(x, 0, sequences[0].extent(0)), "a scanned input");
   }
-  Results results = forSteps(node.scope, sequences[0].extent(0), inputsFrom(node, 0, stateCount), [&](const Tensor& step, ArrayRef<Tensor> states) {
-    Results arguments(states.begin(), states.end());
-    for (const Tensor& x : sequences) arguments.push_back(gather(x, step, 0));
-    return node.subgraph("body", arguments, {});
-  });
+  Results results = forSteps(node.scope, sequences[0].extent(0), inputsFrom(node, 0, stateCount),
+                             [&](const Tensor& step, ArrayRef<Tensor> states) {
+                               Results arguments(states.begin(), states.end());
+                               for (const Tensor& x : sequences)
+                                 arguments.push_back(gather(x, step, 0));
+                               return node.subgraph("body", arguments, {});
+                             });
   for (auto [position, y] : llvm::enumerate(llvm::drop_begin(results, stateCount))) {
     if (setting("scan_output_directions", position) != 0) y = reverse(y, 0);
     y = moveAxis(y, 0, setting("scan_output_axes", position));
@@ -122,9 +130,14 @@ Family controlOps() {
   return {
       {"If", branch, "then_branch else_branch"},
       {"Loop", loop, "body"},
-      {"Scan", scanOver, "body num_scan_inputs scan_input_axes scan_input_directions scan_output_axes scan_output_directions"},
+      {"Scan", scanOver,
+       "body num_scan_inputs scan_input_axes scan_input_directions scan_output_axes "
+       "scan_output_directions"},
       {"OptionalGetElement", [](const Node& n) -> Results { return n[0]; }},
-      {"OptionalHasElement", [](const Node& n) -> Results { return n.scope.fill(n.has(0) ? 1 : 0, n.scope.builder().getI1Type()); }},
+      {"OptionalHasElement",
+       [](const Node& n) -> Results {
+         return n.scope.fill(n.has(0) ? 1 : 0, n.scope.builder().getI1Type());
+       }},
   };
 }
 

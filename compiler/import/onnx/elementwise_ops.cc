@@ -127,7 +127,9 @@ Tensor celu(const Node& node, const Tensor& x) {
   double alpha = node.real("alpha", 1);
   return maximum(x, 0) + minimum(alpha * expm1(x / alpha), 0);
 }
-Tensor thresholdedRelu(const Node& node, const Tensor& x) { return where(x > node.real("alpha", 1), x, 0); }
+Tensor thresholdedRelu(const Node& node, const Tensor& x) {
+  return where(x > node.real("alpha", 1), x, 0);
+}
 
 Results shrink(const Node& node) {
   Tensor x = gk::isFloat(node[0].element()) ? widen(node[0]) : asFloat64(node[0]);
@@ -144,15 +146,19 @@ Results parametricRelu(const Node& node) {
 
 Results shift(const Node& node) {
   StringRef direction = node.options.text("direction");
-  node.scope.require(direction == "LEFT" || direction == "RIGHT", "there is no direction '{0}'", direction);
+  node.scope.require(direction == "LEFT" || direction == "RIGHT", "there is no direction '{0}'",
+                     direction);
   return node.call(direction == "LEFT" ? "LeftShift" : "RightShift", pairOf(node));
 }
 
 Results reinterpret(const Node& node) {
   Tensor x = node[0];
   mlir::Type element = elementFor(node.scope, node.options.integer("to"));
-  node.scope.require(gk::bytesOf(element) == gk::bytesOf(x.element()), "{0} and {1} differ in width", x.str(), gk::dtypeName(element));
-  if (gk::isFloat(element) == gk::isFloat(x.element()) && (!gk::isFloat(element) || element == x.element())) return cast(x, element);
+  node.scope.require(gk::bytesOf(element) == gk::bytesOf(x.element()),
+                     "{0} and {1} differ in width", x.str(), gk::dtypeName(element));
+  if (gk::isFloat(element) == gk::isFloat(x.element()) &&
+      (!gk::isFloat(element) || element == x.element()))
+    return cast(x, element);
   return callRoutine(gk::Routine::Reinterpret, x, x.shape(), element);
 }
 
@@ -173,7 +179,8 @@ Tensor withBias(const Node& node) { return node.has(1) ? node[0] + node[1] : nod
 
 }  // namespace
 
-Tensor activate(const Node& node, StringRef name, const Tensor& x, llvm::function_ref<double(size_t, double)> parameter) {
+Tensor activate(const Node& node, StringRef name, const Tensor& x,
+                llvm::function_ref<double(size_t, double)> parameter) {
   if (name == "Relu" || name == "Sigmoid" || name == "Softsign") return node.call(name, x);
   if (name == "Tanh") return apply(ScalarOp::Tanh, {x});
   if (name == "Softplus") return softplus(node, x);
@@ -222,7 +229,8 @@ Family elementwiseOps() {
       {"BitwiseAnd", [](const Node& n) -> R { return n.call("BitwiseAnd", pairOf(n)); }},
       {"BitwiseOr", [](const Node& n) -> R { return n.call("BitwiseOr", pairOf(n)); }},
       {"BitwiseXor", [](const Node& n) -> R { return n.call("BitwiseXor", pairOf(n)); }},
-      {"BitwiseNot", [](const Node& n) -> R { return requireInteger(n[0], "input 0") ? -n[0] - 1 : n[0]; }},
+      {"BitwiseNot",
+       [](const Node& n) -> R { return requireInteger(n[0], "input 0") ? -n[0] - 1 : n[0]; }},
       {"BitShift", shift, "direction"},
       {"BitCast", reinterpret, "to"},
       {"Equal", binary<Eq>, kAligning},
@@ -257,9 +265,9 @@ Family elementwiseOps() {
       {"Sin", unary<Sin>},
       {"Cos", unary<Cos>},
       {"Tan", [](const Node& n) -> R { return n.call("Tan", n[0]); }},
-{"Sinh", [](const Node& n) -> R { return n.call("Sinh", n[0]); }},
-{"Cosh", [](const Node& n) -> R { return n.call("Cosh", n[0]); }},
-{"Atanh", [](const Node& n) -> R { return n.call("Atanh", n[0]); }},
+      {"Sinh", [](const Node& n) -> R { return n.call("Sinh", n[0]); }},
+      {"Cosh", [](const Node& n) -> R { return n.call("Cosh", n[0]); }},
+      {"Atanh", [](const Node& n) -> R { return n.call("Atanh", n[0]); }},
       {"Asin", unary<Asin>},
       {"Acos", unary<Acos>},
       {"Atan", unary<Atan>},
@@ -268,8 +276,7 @@ Family elementwiseOps() {
       {"Acosh", unary<Acosh>},
       {"Clip", clip, "min max"},
       {"Relu", [](const Node& n) -> R { return n.call("ReLU", n[0]); }},
-      {"PRelu",
-       parametricRelu},
+      {"PRelu", parametricRelu},
       {"Celu", floats<celu>, "alpha"},
       {"ThresholdedRelu", floats<thresholdedRelu>, "alpha"},
       {"Shrink", shrink, "bias lambd"},

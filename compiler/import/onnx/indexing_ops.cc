@@ -35,7 +35,8 @@ Range rangeOf(const Expr& start, const Expr& end, int64_t step, const Expr& exte
 }
 
 Results sliceRanges(const Node& node) {
-  if (!node.isKnown(1) || !node.isKnown(2) || !node.isFixed(3) || !node.isFixed(4)) return sliceAtRunTime(node);
+  if (!node.isKnown(1) || !node.isKnown(2) || !node.isFixed(3) || !node.isFixed(4))
+    return sliceAtRunTime(node);
   auto bounds = [&](StringRef name, size_t input) {
     return node.opset >= 10 ? node.sizes(input)
                             : llvm::to_vector_of<Expr, 4>(node.options.integers(name));
@@ -131,7 +132,8 @@ Results gatherTuples(const Node& node) {
     Expr extent = x.extent(batched + part);
     position.descend(fromFront(reshape(slice(tuples, -1, {part, 1}), leading), extent), extent);
   }
-  Shape rows = joined(gk::product(extentsBefore(x, batched + depth)), extentsFrom(x, batched + depth));
+  Shape rows =
+      joined(gk::product(extentsBefore(x, batched + depth)), extentsFrom(x, batched + depth));
   return node.lookUp(reshape(x, rows), position.checked(), 0);
 }
 
@@ -146,7 +148,8 @@ Results oneHot(const Node& node) {
   Tensor indices = fromFront(asInt64(node[0]), depth);
   int64_t axis = indices.axis(node.options.integer("axis", -1), 1);
   Tensor values = conform(node[2], {2}, "the values");
-  Tensor isOn = equal(insertAxis(indices, axis), along(node.scope.iota(depth, 0), axis, indices.rank() + 1));
+  Tensor isOn =
+      equal(insertAxis(indices, axis), along(node.scope.iota(depth, 0), axis, indices.rank() + 1));
   return where(isOn, pick(values, 0, 1), pick(values, 0, 0));
 }
 
@@ -154,9 +157,11 @@ Results reverseSequence(const Node& node) {
   Tensor x = node[0];
   int64_t time = x.axis(node.options.integer("time_axis", 0));
   int64_t batch = x.axis(node.options.integer("batch_axis", 1));
-  Tensor lengths = along(conform(asInt64(node[1]), x.extent(batch), "the lengths"), batch, x.rank());
+  Tensor lengths =
+      along(conform(asInt64(node[1]), x.extent(batch), "the lengths"), batch, x.rank());
   Tensor steps = node.scope.iota(x.shape(), time);
-  return node.lookUp(flatten(x), positionsAlong(x, where(steps < lengths, lengths - 1 - steps, steps), time), 0);
+  return node.lookUp(
+      flatten(x), positionsAlong(x, where(steps < lengths, lengths - 1 - steps, steps), time), 0);
 }
 
 Results triangle(const Node& node) {

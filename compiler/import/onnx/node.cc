@@ -30,7 +30,8 @@ SmallVector<double> Node::reals(StringRef name) const {
     scope.require(!options.has(name), "the attribute '{0}' must be a list of floats", name);
     return {};
   }
-  return llvm::map_to_vector(list.getAsRange<FloatAttr>(), [](FloatAttr x) { return x.getValueAsDouble(); });
+  return llvm::map_to_vector(list.getAsRange<FloatAttr>(),
+                             [](FloatAttr x) { return x.getValueAsDouble(); });
 }
 
 bool Node::isKnown(size_t input) const {
@@ -39,9 +40,9 @@ bool Node::isKnown(size_t input) const {
 
 bool Node::isFixed(size_t input) const {
   return !has(input) || (isKnown(input) && llvm::all_of(elements(input), [&](const Known& element) {
-    const Expr* size = std::get_if<Expr>(&element);
-    return !size || facts.apply(*size).asConstant();
-  }));
+                           const Expr* size = std::get_if<Expr>(&element);
+                           return !size || facts.apply(*size).asConstant();
+                         }));
 }
 
 KnownElements Node::elements(size_t input) const {
@@ -66,7 +67,8 @@ Expr Node::size(size_t input) const {
   if (!isKnown(input)) return measured(asInt64(x))[0];
   Known only = elements(input).front();
   if (const Expr* size = std::get_if<Expr>(&only)) return facts.apply(*size);
-  bool fits = scope.require(std::abs(get<double>(only)) <= gk::kMaxElements, "input {0} is no size", input);
+  bool fits =
+      scope.require(std::abs(get<double>(only)) <= gk::kMaxElements, "input {0} is no size", input);
   return fits ? static_cast<int64_t>(get<double>(only)) : 1;
 }
 
@@ -139,7 +141,8 @@ DictionaryAttr Node::settings(ArrayRef<Setting> values) const {
   return list.getDictionary(builder.getContext());
 }
 
-Results Node::callAll(StringRef composite, ArrayRef<Tensor> operands, ArrayRef<Setting> values) const {
+Results Node::callAll(StringRef composite, ArrayRef<Tensor> operands,
+                      ArrayRef<Setting> values) const {
   return expanders::expandByName(composite, {scope, operands, {scope, settings(values)}});
 }
 

@@ -29,8 +29,10 @@ struct Node {
   SizeFacts& facts;
   WeightReader& weights;
   mlir::Value isTaken;  //!< Whether a call takes the branch that the node is in; null if all do.
-  /*! \brief Imports a graph of the node's. Its nodes count only where the condition holds, if any. */
-  llvm::function_ref<Results(StringRef name, llvm::ArrayRef<Tensor> inputs, mlir::Value condition)> subgraph;
+  /*! \brief Imports a graph of the node's. Its nodes count only where the condition holds, if any.
+   */
+  llvm::function_ref<Results(StringRef name, llvm::ArrayRef<Tensor> inputs, mlir::Value condition)>
+      subgraph;
 
   bool has(size_t input) const { return input < inputs.size() && inputs[input]; }
   bool wants(size_t output) const { return output < outputs.size() && !outputs[output].empty(); }
@@ -51,7 +53,8 @@ struct Node {
   bool isFixed(size_t input) const;
   /*! \brief The elements of an input, which must be known. */
   KnownElements elements(size_t input) const;
-  /*! \brief Those of integers. Unless they are known, each call measures them, and none may be negative. */
+  /*! \brief Those of integers. Unless they are known, each call measures them, and none may be
+   * negative. */
   Shape sizes(size_t input) const;
   /*! \brief The only element of an input of any type, rounded toward zero. */
   Expr size(size_t input) const;
@@ -60,7 +63,8 @@ struct Node {
   /*! \brief A list that is an attribute before opset `since`, and from then on an input. */
   std::optional<Axes> list(StringRef name, size_t input, int64_t since) const;
 
-  /*! \brief `measure` and `check`, which cannot fail a call that does not take the node's branch. */
+  /*! \brief `measure` and `check`, which cannot fail a call that does not take the node's branch.
+   */
   Shape measured(const Tensor& values) const;
   void demand(const Tensor& holds, const llvm::Twine& complaint) const;
 
@@ -81,7 +85,8 @@ struct Node {
 
   using Setting = std::pair<StringRef, std::variant<int64_t, double, Axes, StringRef>>;
   mlir::DictionaryAttr settings(llvm::ArrayRef<Setting> values) const;
-  Results callAll(StringRef composite, llvm::ArrayRef<Tensor> operands, llvm::ArrayRef<Setting> values = {}) const;
+  Results callAll(StringRef composite, llvm::ArrayRef<Tensor> operands,
+                  llvm::ArrayRef<Setting> values = {}) const;
   /*! \brief The first result of one of Ingot's composites. */
   Tensor call(StringRef composite, llvm::ArrayRef<Tensor> operands,
               llvm::ArrayRef<Setting> values = {}) const;

@@ -95,8 +95,9 @@ Results batchNormalization(const Node& node) {
     others.push_back(0);
     Moments own = momentsOf(x, others);
     double kept = node.real("momentum", 0.9F);
-    running = {cast(flatten(moments.mean * kept + own.mean * (1 - kept)), node[3].element()),
-               cast(flatten(moments.variance * kept + own.variance * (1 - kept)), node[4].element())};
+    running = {
+        cast(flatten(moments.mean * kept + own.mean * (1 - kept)), node[3].element()),
+        cast(flatten(moments.variance * kept + own.variance * (1 - kept)), node[4].element())};
     moments = own;
   }
   Tensor factor = perChannel(node, 1, x) * rsqrt(moments.variance + node.real("epsilon", 1e-5F));
@@ -110,7 +111,8 @@ Results groupNormalization(const Node& node) {
   Tensor x = node[0];
   int64_t groups = std::max<int64_t>(node.options.sizes("num_groups", 1)[0], 1);
   x.axis(1);
-  Tensor grouped = reshape(x, {x.extent(0), groups, floorDiv(x.extent(1), groups) * gk::product(extentsFrom(x, 2))});
+  Tensor grouped = reshape(
+      x, {x.extent(0), groups, floorDiv(x.extent(1), groups) * gk::product(extentsFrom(x, 2))});
   Tensor y = standardize(grouped, {2}, node.real("epsilon", 1e-5F), true).value;
   if (node.opset >= 21) y = reshape(y, x.shape());
   return cast(reshape(y * perChannel(node, 1, y) + perChannel(node, 2, y), x.shape()), x.element());
@@ -118,7 +120,10 @@ Results groupNormalization(const Node& node) {
 
 Results lpNormalization(const Node& node) {
   Tensor x = widen(node[0]);
-  Tensor norm = node.call("Norm", x, {{"axis", node.options.integer("axis", -1)}, {"ord", node.options.integer("p", 2)}, {"keep_dims", int64_t{1}}});
+  Tensor norm = node.call("Norm", x,
+                          {{"axis", node.options.integer("axis", -1)},
+                           {"ord", node.options.integer("p", 2)},
+                           {"keep_dims", int64_t{1}}});
   return cast(where(equal(norm, 0), 0, x / norm), node[0].element());
 }
 
@@ -131,8 +136,10 @@ Results meanVarianceNormalization(const Node& node) {
 Results localResponse(const Node& node) {
   Tensor x = widen(node[0]);
   int64_t size = node.options.sizes("size", 1)[0];
-  if (!node.scope.require(size > 0 && x.rank() > 1, "needs channels, and a positive size")) return {};
-  Tensor sums = pool(Combiner::Sum, square(x), Sliding{1, size, 1, 1, (size - 1) / 2, size / 2, x.extent(1)});
+  if (!node.scope.require(size > 0 && x.rank() > 1, "needs channels, and a positive size"))
+    return {};
+  Tensor sums =
+      pool(Combiner::Sum, square(x), Sliding{1, size, 1, 1, (size - 1) / 2, size / 2, x.extent(1)});
   Tensor base = node.real("bias", 1) + node.real("alpha", 1e-4F) / static_cast<double>(size) * sums;
   return cast(x / power(base, node.real("beta", 0.75)), node[0].element());
 }

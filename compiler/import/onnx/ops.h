@@ -48,8 +48,10 @@ inline constexpr llvm::StringLiteral kTraining = "ai.onnx.preview.training";
 /*! \brief The activation that ONNX Runtime has folded into a node, if any. */
 Tensor activate(const Node& node, const Tensor& x);
 
-/*! \brief The activation of that name. `parameter` gives its first and second, or their defaults. */
-Tensor activate(const Node& node, StringRef name, const Tensor& x, llvm::function_ref<double(size_t, double)> parameter);
+/*! \brief The activation of that name. `parameter` gives its first and second, or their defaults.
+ */
+Tensor activate(const Node& node, StringRef name, const Tensor& x,
+                llvm::function_ref<double(size_t, double)> parameter);
 
 /*! \brief As NumPy's `matmul`, where a vector counts as one row or one column. */
 Tensor multiply(const Node& node, const Tensor& a, const Tensor& b);

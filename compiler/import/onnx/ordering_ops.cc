@@ -19,13 +19,15 @@ Results topK(const Node& node) {
   return {takeAlong(x, indices, axis), indices};
 }
 
-Results withOptionalAxis(const Node& node, StringRef composite, llvm::SmallVector<Node::Setting, 2> settings = {}) {
+Results withOptionalAxis(const Node& node, StringRef composite,
+                         llvm::SmallVector<Node::Setting, 2> settings = {}) {
   if (node.options.has("axis")) settings.emplace_back("axis", node.options.integer("axis"));
   return node.callAll(composite, node.all(), settings);
 }
 
 Results unique(const Node& node) {
-  Results results = withOptionalAxis(node, "Unique", {{"sorted", node.options.integer("sorted", 1)}});
+  Results results =
+      withOptionalAxis(node, "Unique", {{"sorted", node.options.integer("sorted", 1)}});
   if (!results.empty()) std::swap(results[1], results[2]);
   return results;
 }
@@ -37,17 +39,22 @@ Results suppress(const Node& node) {
   Tensor boxes = conform(widen(node[0]), {scores.extent(0), scores.extent(2), 4}, "the boxes");
   Tensor first = slice(boxes, 2, {0, 2});
   Tensor second = slice(boxes, 2, {2, 2});
-  boxes = node.options.flag("center_point_box") ? concat({first - second / 2, first + second / 2}, 2)
-                                                : concat({minimum(first, second), maximum(first, second)}, 2);
+  boxes = node.options.flag("center_point_box")
+              ? concat({first - second / 2, first + second / 2}, 2)
+              : concat({minimum(first, second), maximum(first, second)}, 2);
   Tensor order = orderAlong(scores, 2, scores.extent(2), /*descending=*/true);
-  Tensor ranked = gather(asMatrix(boxes, 2), order + scope.iota(order.shape(), 0) * scope.size(order.extent(2)), 0);
+  Tensor ranked = gather(asMatrix(boxes, 2),
+                         order + scope.iota(order.shape(), 0) * scope.size(order.extent(2)), 0);
   Shape rows = asMatrix(order, 2).shape();
-  Tensor isKept = callRoutine(gk::Routine::Suppress,
-                              {reshape(ranked, joined(rows, {4})), reshape(cast(node.orElse(3, 0, boxes.element()), boxes.element()), {1}),
-                               reshape(node.orElse(2, 0, order.element()), {1})},
-                              rows, scope.builder().getI1Type());
+  Tensor isKept =
+      callRoutine(gk::Routine::Suppress,
+                  {reshape(ranked, joined(rows, {4})),
+                   reshape(cast(node.orElse(3, 0, boxes.element()), boxes.element()), {1}),
+                   reshape(node.orElse(2, 0, order.element()), {1})},
+                  rows, scope.builder().getI1Type());
   isKept = reshape(isKept, order.shape());
-  if (node.has(4)) isKept = isKept & (takeAlong(scores, order, 2) > scalar(widen(node[4]), "the threshold"));
+  if (node.has(4))
+    isKept = isKept & (takeAlong(scores, order, 2) > scalar(widen(node[4]), "the threshold"));
   Tensor positions = positionsOfTrue(flatten(isKept), node.measured(countTrue(isKept))[0]);
   if (!positions) return {};
   Results coordinates = unravel(positions, order.shape());

@@ -56,7 +56,11 @@ Family productOps() {
   return {
       {"MatMul", [](const Node& n) -> Results { return multiply(n, n[0], n[1]); }},
       {"Gemm", gemm, "alpha beta transA transB broadcast"},
-      {"Einsum", [](const Node& n) -> Results { return n.call("Einsum", n.all(), {{"equation", n.options.text("equation")}}); }, "equation"},
+      {"Einsum",
+       [](const Node& n) -> Results {
+         return n.call("Einsum", n.all(), {{"equation", n.options.text("equation")}});
+       },
+       "equation"},
       {"Det", [](const Node& n) -> Results { return n.call("Det", n[0]); }},
       {"FusedGemm", gemm, "alpha beta transA transB activation activation_alpha activation_beta",
        kMicrosoft},

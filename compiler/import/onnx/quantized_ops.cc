@@ -17,7 +17,8 @@ Tensor asFloat32(const Tensor& x) { return cast(x, x.scope().builder().getF32Typ
 
 bool isZero(const Tensor& x) {
   if (!x) return false;
-  if (auto weight = x.value().getDefiningOp<gk::WeightOp>()) return bytesOf(weight).find_first_not_of('\0') == StringRef::npos;
+  if (auto weight = x.value().getDefiningOp<gk::WeightOp>())
+    return bytesOf(weight).find_first_not_of('\0') == StringRef::npos;
   auto constant = x.value().getDefiningOp<gk::ConstantOp>();
   return constant && constant.getValue() == x.scope().builder().getZeroAttr(x.element());
 }
@@ -34,17 +35,22 @@ Tensor perAxis(const Tensor& parameter, const Tensor& x, int64_t axis) {
 Tensor spread(const Node& node, const Tensor& parameter) {
   Tensor x = node[0];
   int64_t block = node.options.sizes("block_size", 1, Axes{0})[0];
-  if (block == 0 || gk::product(parameter.shape()) == 1) return perAxis(parameter, x, node.options.integer("axis", 1));
+  if (block == 0 || gk::product(parameter.shape()) == 1)
+    return perAxis(parameter, x, node.options.integer("axis", 1));
   int64_t axis = x.axis(node.options.integer("axis", 1));
   Expr blocks = ceilDiv(x.extent(axis), block);
-  Tensor each = insertAxis(conform(parameter, resized(x, axis, blocks), "a scale or a zero point"), axis + 1);
-  return slice(reshape(broadcastTo(each, resized(each, axis + 1, block)), resized(x, axis, blocks * block)), axis, {0, x.extent(axis)});
+  Tensor each =
+      insertAxis(conform(parameter, resized(x, axis, blocks), "a scale or a zero point"), axis + 1);
+  return slice(
+      reshape(broadcastTo(each, resized(each, axis + 1, block)), resized(x, axis, blocks * block)),
+      axis, {0, x.extent(axis)});
 }
 
 /*! \brief Rounds halves to even, adds the zero point and saturates in its type. */
 Tensor quantize(const Tensor& scaled, const Tensor& zero) {
   Scope& scope = scaled.scope();
-  if (!scope.require(gk::isInteger(zero.element()) && gk::bytesOf(zero.element()) <= 2, "cannot quantise to {0}", gk::dtypeName(zero.element())))
+  if (!scope.require(gk::isInteger(zero.element()) && gk::bytesOf(zero.element()) <= 2,
+                     "cannot quantise to {0}", gk::dtypeName(zero.element())))
     return scope.poison();
   // Beside this number, a float has no bits for a fraction.
   double shift = scaled.element().isF64() ? 0x1.8p52 : 0x1.8p23;
@@ -58,7 +64,8 @@ Tensor dequantize(const Tensor& x, const Tensor& scale, const Tensor& zero) {
 
 Results quantizeLinear(const Node& node) {
   int64_t stated = node.options.integer("output_dtype", 0);
-  Tensor zero = node.orElse(2, 0, stated != 0 ? elementFor(node.scope, stated) : uint8Of(node.scope));
+  Tensor zero =
+      node.orElse(2, 0, stated != 0 ? elementFor(node.scope, stated) : uint8Of(node.scope));
   int64_t precision = node.options.integer("precision", 0);
   mlir::Type element = precision != 0 ? elementFor(node.scope, precision) : node[1].element();
   requireFloat(node[1], "the scale");
@@ -68,7 +75,8 @@ Results quantizeLinear(const Node& node) {
 
 Results dequantizeLinear(const Node& node) {
   int64_t stated = node.options.integer("output_dtype", 0);
-  Tensor y = dequantize(node[0], spread(node, node[1]), spread(node, node.orElse(2, 0, node[0].element())));
+  Tensor y = dequantize(node[0], spread(node, node[1]),
+                        spread(node, node.orElse(2, 0, node[0].element())));
   return cast(y, stated != 0 ? elementFor(node.scope, stated) : node[1].element());
 }
 
@@ -87,9 +95,11 @@ struct Factor {
   Tensor zero;
 
   /*! \brief The same numbers in the kind of byte that dot-product instructions take on its side. */
-  Factor(const Tensor& given, const Tensor& zeroPoint, bool isSigned) : codes(given), zero(asInt32(zeroPoint)) {
+  Factor(const Tensor& given, const Tensor& zeroPoint, bool isSigned)
+      : codes(given), zero(asInt32(zeroPoint)) {
     Scope& scope = given.scope();
-    scope.require(gk::isInteger(given.element()) && gk::bytesOf(given.element()) == 1, "needs int8 or uint8, not {0}", given.str());
+    scope.require(gk::isInteger(given.element()) && gk::bytesOf(given.element()) == 1,
+                  "needs int8 or uint8, not {0}", given.str());
     if (given.element().isUnsignedInteger() != isSigned) return;
     int offset = isSigned ? -128 : 128;
     codes = cast(asInt32(given) + offset, isSigned ? scope.builder().getI8Type() : uint8Of(scope));
@@ -97,43 +107,60 @@ struct Factor {
   }
 };
 
-/*! \brief (a - za)(b - zb) in int32. The zero points stay out of the product, whose factors are then bytes. */
-Tensor centeredProduct(const Node& node, const Tensor& a, const Tensor& aZero, const Tensor& b, const Tensor& bZero) {
-  if (a.rank() == 1) return dropAxes(centeredProduct(node, insertAxis(a, 0), aZero, b, bZero), b.rank() == 1 ? -1 : -2);
+/*! \brief (a - za)(b - zb) in int32. The zero points stay out of the product, whose factors are
+ * then bytes. */
+Tensor centeredProduct(const Node& node, const Tensor& a, const Tensor& aZero, const Tensor& b,
+                       const Tensor& bZero) {
+  if (a.rank() == 1)
+    return dropAxes(centeredProduct(node, insertAxis(a, 0), aZero, b, bZero),
+                    b.rank() == 1 ? -1 : -2);
   if (b.rank() == 1) return dropAxes(centeredProduct(node, a, aZero, insertAxis(b, 1), bZero), -1);
   Factor left(a, perAxis(aZero, a, -2), /*isSigned=*/false);
   Factor right(b, perAxis(bZero, b, -1), /*isSigned=*/true);
   Tensor product = node.product(asInt32(left.codes), asInt32(right.codes));
-  Tensor columns = reduceSum(asInt32(right.codes), -2) - right.zero * node.scope.size(b.extent(-2), product.element());
+  Tensor columns = reduceSum(asInt32(right.codes), -2) -
+                   right.zero * node.scope.size(b.extent(-2), product.element());
   product = product - left.zero * columns;
   if (isZero(bZero) && right.codes.value() == b.value()) return product;
   return product - reduceSum(asInt32(node.settled(left.codes)), -1) * right.zero;
 }
 
-Tensor zeroOf(const Node& node, size_t input) { return node.orElse(input, 0, node.scope.builder().getI32Type()); }
+Tensor zeroOf(const Node& node, size_t input) {
+  return node.orElse(input, 0, node.scope.builder().getI32Type());
+}
 
-Tensor scaledProduct(const Node& node, const Tensor& a, const Tensor& aScale, const Tensor& aZero, const Tensor& b, const Tensor& bScale, const Tensor& bZero) {
+Tensor scaledProduct(const Node& node, const Tensor& a, const Tensor& aScale, const Tensor& aZero,
+                     const Tensor& b, const Tensor& bScale, const Tensor& bZero) {
   Tensor scale = asFloat32(perAxis(aScale, a, -2)) * asFloat32(perAxis(bScale, b, -1));
   return asFloat32(centeredProduct(node, a, aZero, b, bZero)) * scale;
 }
 
 Tensor requantize(const Node& node, const Tensor& y, size_t scale, mlir::Type element) {
-  return quantize(y / asFloat32(scalar(node[scale], "the scale")), scalar(node.orElse(scale + 1, 0, element), "the zero point"));
+  return quantize(y / asFloat32(scalar(node[scale], "the scale")),
+                  scalar(node.orElse(scale + 1, 0, element), "the zero point"));
 }
 
-Tensor withBias(const Node& node, const Tensor& y, size_t input) { return node.has(input) ? y + widen(node[input]) : y; }
+Tensor withBias(const Node& node, const Tensor& y, size_t input) {
+  return node.has(input) ? y + widen(node[input]) : y;
+}
 
 Results linearMatMul(const Node& node) {
-  return requantize(node, scaledProduct(node, node[0], node[1], node[2], node[3], node[4], node[5]), 6, node[0].element());
+  return requantize(node, scaledProduct(node, node[0], node[1], node[2], node[3], node[4], node[5]),
+                    6, node[0].element());
 }
 
 Results dynamicMatMul(const Node& node) {
   Results a = quantizeByRange(node[0]);
-  return withBias(node, scaledProduct(node, a[0], a[1], a[2], node[1], node[2], zeroOf(node, 3)), 4);
+  return withBias(node, scaledProduct(node, a[0], a[1], a[2], node[1], node[2], zeroOf(node, 3)),
+                  4);
 }
 
 Results matMulToFloat(const Node& node) {
-  return cast(withBias(node, scaledProduct(node, node[0], node[2], zeroOf(node, 4), node[1], node[3], zeroOf(node, 5)), 6), node[2].element());
+  return cast(withBias(node,
+                       scaledProduct(node, node[0], node[2], zeroOf(node, 4), node[1], node[3],
+                                     zeroOf(node, 5)),
+                       6),
+              node[2].element());
 }
 
 Results quantizedGemm(const Node& node) {
@@ -144,29 +171,41 @@ Results quantizedGemm(const Node& node) {
   Tensor b = factor(3, "transB");
   Tensor sums = centeredProduct(node, factor(0, "transA"), node[2], b, node[5]);
   if (node.has(6)) sums = sums + broadcastTo(node[6], sums.shape());
-  Tensor y = asFloat32(sums) * (node.real("alpha", 1) * scalar(node[1], "the scale") * perAxis(node[4], b, -1));
+  Tensor y = asFloat32(sums) *
+             (node.real("alpha", 1) * scalar(node[1], "the scale") * perAxis(node[4], b, -1));
   return node.has(7) ? requantize(node, y, 7, node[0].element()) : y;
 }
 
 /*! \brief In int32, with the channels last. The padding is the zero point. */
-Tensor centeredConvolution(const Node& node, const Tensor& x, const Tensor& xZero, const Tensor& w, const Tensor& wZero) {
+Tensor centeredConvolution(const Node& node, const Tensor& x, const Tensor& xZero, const Tensor& w,
+                           const Tensor& wZero) {
   Scope& scope = node.scope;
   int64_t groups = node.options.sizes("group", 1, Axes{1})[0];
-  if (!scope.require(x.rank() >= 3 && groups > 0, "needs at least rank 3 and a positive group") || !requireRank(w, x.rank(), "the filters"))
+  if (!scope.require(x.rank() >= 3 && groups > 0, "needs at least rank 3 and a positive group") ||
+      !requireRank(w, x.rank(), "the filters"))
     return scope.poison();
   Factor image(moveAxis(x, 1, -1), scalar(xZero, "the zero point"), /*isSigned=*/false);
   Factor filters(moveAxis(w, 1, -1), perAxis(wZero, w, 0), /*isSigned=*/true);
   llvm::SmallVector<Sliding> slidings = slidingsOf(node.options, image.codes, 1, extentsFrom(w, 2));
   Tensor padded = image.codes;
   for (Sliding& sliding : slidings) {
-    auto border = [&](Expr& width) { return broadcastTo(cast(image.zero, padded.element()), resized(padded, sliding.axis, std::exchange(width, 0))); };
+    auto border = [&](Expr& width) {
+      return broadcastTo(cast(image.zero, padded.element()),
+                         resized(padded, sliding.axis, std::exchange(width, 0)));
+    };
     padded = concat({border(sliding.head), padded, border(sliding.tail)}, sliding.axis);
   }
   Tensor sums = flatten(reduceSum(asMatrix(asInt32(filters.codes) - filters.zero, 1), 1));
-  Tensor y = convolve(asInt32(padded), asInt32(filters.codes), slidings, groups) - image.zero * sums;
+  Tensor y =
+      convolve(asInt32(padded), asInt32(filters.codes), slidings, groups) - image.zero * sums;
   if (isZero(wZero) && !w.element().isUnsignedInteger()) return y;
-  Tensor boxes = insertAxis(convolve(asInt32(padded), scope.fill(1, y.element(), resized(filters.codes, 0, groups)), slidings, groups), -1);
-  return y - reshape(broadcastTo(boxes, resized(boxes, -1, floorDiv(w.extent(0), groups))), y.shape()) * flatten(filters.zero);
+  Tensor boxes = insertAxis(
+      convolve(asInt32(padded), scope.fill(1, y.element(), resized(filters.codes, 0, groups)),
+               slidings, groups),
+      -1);
+  return y -
+         reshape(broadcastTo(boxes, resized(boxes, -1, floorDiv(w.extent(0), groups))), y.shape()) *
+             flatten(filters.zero);
 }
 
 Results linearConvolution(const Node& node) {
@@ -178,7 +217,8 @@ Results linearConvolution(const Node& node) {
 
 /*! \brief The tensor that is an input, with its scale and zero point after it. */
 Tensor dequantizeAt(const Node& node, size_t input) {
-  return dequantize(node[input], scalar(node[input + 1], "the scale"), scalar(zeroOf(node, input + 2), "the zero point"));
+  return dequantize(node[input], scalar(node[input + 1], "the scale"),
+                    scalar(zeroOf(node, input + 2), "the zero point"));
 }
 
 template <ScalarOp Kind>
@@ -194,7 +234,8 @@ Results linearGlobalAverage(const Node& node) {
   return requantize(node, reduceMean(dequantizeAt(node, 0), axes), 3, node[0].element());
 }
 
-/*! \brief The weights are [blocks, places in a block, N], so that the product unpacks whole vectors. */
+/*! \brief The weights are [blocks, places in a block, N], so that the product unpacks whole
+ * vectors. */
 Results matMulOfBits(const Node& node) {
   Scope& scope = node.scope;
   auto setting = [&](StringRef name) { return node.options.sizes(name, 1)[0]; };
@@ -203,18 +244,27 @@ Results matMulOfBits(const Node& node) {
   Expr depth = setting("K");
   Expr columns = setting("N");
   scope.require(!node.has(4), "the input g_idx is not supported");
-  if (!scope.require(llvm::is_contained({2, 4, 8}, bits) && block >= 8 && block % 8 == 0, "needs 2, 4 or 8 bits, and blocks of whole bytes") ||
-      !scope.require(node[1].element() == uint8Of(scope), "needs uint8 for B, not {0}", node[1].str())) {
+  if (!scope.require(llvm::is_contained({2, 4, 8}, bits) && block >= 8 && block % 8 == 0,
+                     "needs 2, 4 or 8 bits, and blocks of whole bytes") ||
+      !scope.require(node[1].element() == uint8Of(scope), "needs uint8 for B, not {0}",
+                     node[1].str())) {
     return {};
   }
   Expr blocks = ceilDiv(depth, block);
-  auto byColumns = [&](size_t input, const Expr& count) { return swapAxes(reshape(node[input], {columns, count}), 0, 1); };
+  auto byColumns = [&](size_t input, const Expr& count) {
+    return swapAxes(reshape(node[input], {columns, count}), 0, 1);
+  };
   Tensor scales = insertAxis(widen(byColumns(2, blocks)), 1);
-  Tensor codes = cast(reshape(unpackBits(byColumns(1, blocks * (block * bits / 8)), 0, bits), {blocks, block, columns}), scales.element());
+  Tensor codes = cast(reshape(unpackBits(byColumns(1, blocks * (block * bits / 8)), 0, bits),
+                              {blocks, block, columns}),
+                      scales.element());
   Tensor zeros = scope.fill(1 << (bits - 1), scales.element());
   if (node.has(3)) {
     bool isPacked = !gk::isFloat(node[3].element());
-    zeros = isPacked ? slice(asMatrix(unpackBits(byColumns(3, ceilDiv(blocks * bits, 8)), 0, bits), 2), 0, {0, blocks}) : byColumns(3, blocks);
+    zeros = isPacked
+                ? slice(asMatrix(unpackBits(byColumns(3, ceilDiv(blocks * bits, 8)), 0, bits), 2),
+                        0, {0, blocks})
+                : byColumns(3, blocks);
     zeros = insertAxis(cast(zeros, scales.element()), 1);
   }
   Tensor w = slice(asMatrix((codes - zeros) * scales, 2), 0, {0, depth});
@@ -230,9 +280,16 @@ Family quantizedOps() {
       {"QuantizeLinear", quantizeLinear, kQuantizing},
       {"DequantizeLinear", dequantizeLinear, "axis block_size output_dtype"},
       {"DynamicQuantizeLinear", [](const Node& n) { return quantizeByRange(n[0]); }},
-      {"MatMulInteger", [](const Node& n) -> Results { return centeredProduct(n, n[0], zeroOf(n, 2), n[1], zeroOf(n, 3)); }},
+      {"MatMulInteger",
+       [](const Node& n) -> Results {
+         return centeredProduct(n, n[0], zeroOf(n, 2), n[1], zeroOf(n, 3));
+       }},
       {"QLinearMatMul", linearMatMul},
-      {"ConvInteger", [](const Node& n) -> Results { return moveAxis(centeredConvolution(n, n[0], zeroOf(n, 2), n[1], zeroOf(n, 3)), -1, 1); }, kSliding},
+      {"ConvInteger",
+       [](const Node& n) -> Results {
+         return moveAxis(centeredConvolution(n, n[0], zeroOf(n, 2), n[1], zeroOf(n, 3)), -1, 1);
+       },
+       kSliding},
       {"QLinearConv", linearConvolution, kSliding},
       {"QuantizeLinear", quantizeLinear, "axis", kMicrosoft},
       {"DequantizeLinear", dequantizeLinear, "axis", kMicrosoft},

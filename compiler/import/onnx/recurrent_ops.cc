@@ -20,8 +20,13 @@ struct Direction {
   llvm::SmallVector<StringRef> activations;
 
   Tensor own(size_t input) const { return pick(widen(node[input]), 0, number); }
-  Tensor gate(const Tensor& all, int64_t position, int64_t count = 1) const { return slice(all, -1, {width * position, width * count}); }
-  Tensor weights(size_t input) const { return swapAxes(conform(own(input), resized(own(input), 0, width * gates), "the weights"), 0, 1); }
+  Tensor gate(const Tensor& all, int64_t position, int64_t count = 1) const {
+    return slice(all, -1, {width * position, width * count});
+  }
+  Tensor weights(size_t input) const {
+    return swapAxes(conform(own(input), resized(own(input), 0, width * gates), "the weights"), 0,
+                    1);
+  }
   /*! \brief The first is that of the input, and the second that of the state. */
   Tensor bias(int64_t half) const {
     if (!node.has(3)) return node.scope.fill(0, widen(node[0]).element(), width * gates);
@@ -36,10 +41,13 @@ struct Direction {
     };
     position += number * (gates == 4 ? 3 : gates == 3 ? 2 : 1);
     if (position >= activations.size()) return node.scope.fail("has too few activations");
-    if (clips && node.options.has("clip")) x = clamp(x, -node.options.real("clip"), node.options.real("clip"));
+    if (clips && node.options.has("clip"))
+      x = clamp(x, -node.options.real("clip"), node.options.real("clip"));
     return activate(node, activations[position], x, [&](size_t parameter, double fallback) {
-      llvm::SmallVector<double> list = node.reals(parameter == 0 ? "activation_alpha" : "activation_beta");
-      size_t next = llvm::count_if(ArrayRef(activations).take_front(position), [&](StringRef name) { return takes(name, parameter); });
+      llvm::SmallVector<double> list =
+          node.reals(parameter == 0 ? "activation_alpha" : "activation_beta");
+      size_t next = llvm::count_if(ArrayRef(activations).take_front(position),
+                                   [&](StringRef name) { return takes(name, parameter); });
       return next < list.size() ? list[next] : fallback;
     });
   }
@@ -61,7 +69,8 @@ Results gatedCell(const Direction& d, const Tensor& input, ArrayRef<Tensor> stat
   Tensor sums = recurrent(h, 0, resetsLast ? 3 : 2);
   Tensor update = d.function(0, d.gate(input, 0) + d.gate(sums, 0));
   Tensor reset = d.function(0, d.gate(input, 1) + d.gate(sums, 1));
-  Tensor fresh = d.function(1, d.gate(input, 2) + (resetsLast ? reset * d.gate(sums, 2) : recurrent(reset * h, 2, 1)));
+  Tensor fresh = d.function(
+      1, d.gate(input, 2) + (resetsLast ? reset * d.gate(sums, 2) : recurrent(reset * h, 2, 1)));
   return (1 - update) * fresh + update * h;
 }
 
@@ -85,19 +94,23 @@ Results runDirection(const Direction& d, Cell cell, const Tensor& x, bool backwa
   Shape shape = {x.extent(1), d.width};
   Results initial;
   for (size_t input = 5; input < (d.gates == 4 ? 7 : 6); ++input) {
-    initial.push_back(node.has(input) ? conform(pick(widen(node[input]), node.options.flag("layout") ? 1 : 0, d.number), shape, "a state")
+    initial.push_back(node.has(input) ? conform(pick(widen(node[input]),
+                                                     node.options.flag("layout") ? 1 : 0, d.number),
+                                                shape, "a state")
                                       : scope.fill(0, x.element(), shape));
   }
   Tensor inputs = matmul(x, d.weights(1)) + d.bias(0);
-  Results results = forSteps(scope, x.extent(0), initial, [&](const Tensor& step, ArrayRef<Tensor> states) {
-    Tensor time = backward ? scope.size(x.extent(0) - 1) - step : step;
-    Results next = cell(d, gather(inputs, time, 0), states);
-    next.push_back(Tensor(next[0]));
-    if (!node.has(4)) return next;
-    Tensor isLive = time < insertAxis(conform(asInt64(node[4]), x.extent(1), "the lengths"), 1);
-    for (auto [i, value] : llvm::enumerate(next)) value = i < states.size() ? where(isLive, value, states[i]) : where(isLive, value, 0);
-    return next;
-  });
+  Results results =
+      forSteps(scope, x.extent(0), initial, [&](const Tensor& step, ArrayRef<Tensor> states) {
+        Tensor time = backward ? scope.size(x.extent(0) - 1) - step : step;
+        Results next = cell(d, gather(inputs, time, 0), states);
+        next.push_back(Tensor(next[0]));
+        if (!node.has(4)) return next;
+        Tensor isLive = time < insertAxis(conform(asInt64(node[4]), x.extent(1), "the lengths"), 1);
+        for (auto [i, value] : llvm::enumerate(next))
+          value = i < states.size() ? where(isLive, value, states[i]) : where(isLive, value, 0);
+        return next;
+      });
   if (backward) results.back() = reverse(results.back(), 0);
   return results;
 }
@@ -105,20 +118,25 @@ Results runDirection(const Direction& d, Cell cell, const Tensor& x, bool backwa
 template <int64_t Gates, Cell Step>
 Results layer(const Node& node) {
   StringRef way = node.options.text("direction", "forward");
-  node.scope.require(llvm::is_contained({"forward", "reverse", "bidirectional"}, way), "there is no direction '{0}'", way);
+  node.scope.require(llvm::is_contained({"forward", "reverse", "bidirectional"}, way),
+                     "there is no direction '{0}'", way);
   for (size_t input : {0, 1, 2}) requireRank(node[input], 3, "X, W and R");
   if (!requireFloat(node[0], "X")) return {};
   bool isBatchFirst = node.options.flag("layout");
   Tensor x = widen(isBatchFirst ? swapAxes(node[0], 0, 1) : node[0]);
   llvm::SmallVector<StringRef> activations;
-  for (int i = 0; i < 2; ++i) llvm::append_range(activations, ArrayRef<StringRef>({"Sigmoid", "Tanh", "Tanh"}).slice(Gates == 1 ? 1 : 0, Gates == 1 ? 1 : Gates - 1));
+  for (int i = 0; i < 2; ++i)
+    llvm::append_range(activations, ArrayRef<StringRef>({"Sigmoid", "Tanh", "Tanh"})
+                                        .slice(Gates == 1 ? 1 : 0, Gates == 1 ? 1 : Gates - 1));
   if (auto given = node.options.attributes().getAs<mlir::ArrayAttr>("activations")) {
-    if (!llvm::all_of(given, llvm::IsaPred<mlir::StringAttr>)) return node.scope.fail("the activations must be names");
+    if (!llvm::all_of(given, llvm::IsaPred<mlir::StringAttr>))
+      return node.scope.fail("the activations must be names");
     activations = llvm::to_vector(given.getAsValueRange<mlir::StringAttr>());
   }
   std::vector<Results> parts(Gates == 4 ? 3 : 2);
   for (int64_t number = 0; number < (way == "bidirectional" ? 2 : 1); ++number) {
-    Results own = runDirection({node, number, Gates, node[2].extent(2), activations}, Step, x, number == 1 || way == "reverse");
+    Results own = runDirection({node, number, Gates, node[2].extent(2), activations}, Step, x,
+                               number == 1 || way == "reverse");
     std::rotate(own.begin(), own.end() - 1, own.end());
     for (auto [all, part] : llvm::zip(parts, own)) all.push_back(part);
   }
@@ -134,9 +152,14 @@ Results layer(const Node& node) {
 
 Family recurrentOps() {
   return {
-      {"RNN", layer<1, plainCell>, "activation_alpha activation_beta activations clip direction hidden_size layout"},
-      {"GRU", layer<3, gatedCell>, "activation_alpha activation_beta activations clip direction hidden_size layout linear_before_reset"},
-      {"LSTM", layer<4, memoryCell>, "activation_alpha activation_beta activations clip direction hidden_size layout input_forget"},
+      {"RNN", layer<1, plainCell>,
+       "activation_alpha activation_beta activations clip direction hidden_size layout"},
+      {"GRU", layer<3, gatedCell>,
+       "activation_alpha activation_beta activations clip direction hidden_size layout "
+       "linear_before_reset"},
+      {"LSTM", layer<4, memoryCell>,
+       "activation_alpha activation_beta activations clip direction hidden_size layout "
+       "input_forget"},
   };
 }
 

@@ -53,7 +53,8 @@ Tensor reduceAtRunTime(const Node& node, Formula compute) {
   Tensor isNamed = namedAxes(node, 1, x.rank());
   Tensor extents = vectorOf(node.scope, x.shape());
   Shape pairs = node.measured(stack({where(isNamed, 1, extents), where(isNamed, extents, 1)}, 1));
-  Axes reduced = llvm::map_to_vector<4>(llvm::seq(x.rank()), [](int64_t axis) { return 2 * axis + 1; });
+  Axes reduced =
+      llvm::map_to_vector<4>(llvm::seq(x.rank()), [](int64_t axis) { return 2 * axis + 1; });
   Tensor y = dropAxes(reduceOver(compute, reshape(x, pairs), reduced), reduced);
   return node.options.flag("keepdims", true) ? y : reshape(y, withoutAxes(node, x.shape(), 1));
 }
@@ -84,7 +85,9 @@ Results positionOf(const Node& node) {
 Results hardmax(const Node& node) {
   int64_t axis = node[0].axis(node.options.integer("axis", node.opset < 13 ? 1 : -1));
   Tensor x = node.opset < 13 ? asMatrix(node[0], std::exchange(axis, 1)) : node[0];
-  Tensor best = node.call("ArgMax", x, {{"axis", axis}, {"output_type", StringRef("int64")}, {"keep_dims", int64_t{1}}});
+  Tensor best =
+      node.call("ArgMax", x,
+                {{"axis", axis}, {"output_type", StringRef("int64")}, {"keep_dims", int64_t{1}}});
   return reshape(cast(equal(best, node.scope.iota(x.shape(), axis)), x.element()), node[0].shape());
 }
 

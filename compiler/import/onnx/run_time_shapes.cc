@@ -15,8 +15,9 @@ using namespace expanders;
 Tensor listAt(const Node& node, size_t input) {
   Tensor list = flatten(node[input]);
   requireInteger(list, "input " + std::to_string(input));
-  node.scope.require(list.extent(0).asConstant().value_or(INT64_MAX) <= 2 * gk::kMaxRank,
-                     "the length of input {0} decides a rank or the axes, so it must be fixed and short", input);
+  node.scope.require(
+      list.extent(0).asConstant().value_or(INT64_MAX) <= 2 * gk::kMaxRank,
+      "the length of input {0} decides a rank or the axes, so it must be fixed and short", input);
   return asInt64(list);
 }
 
@@ -24,20 +25,25 @@ int64_t lengthOf(const Tensor& list) { return list ? list.extent(0).constantPart
 
 Tensor productOf(const Tensor& list) { return reduce(Combiner::Prod, list, 0); }
 
-/*! \brief [rank, count]: whether an entry of the list stands for an axis. Without axes, entry i does for axis i. */
+/*! \brief [rank, count]: whether an entry of the list stands for an axis. Without axes, entry i
+ * does for axis i. */
 Tensor matchAxes(const Node& node, size_t input, int64_t rank, int64_t count) {
   Scope& scope = node.scope;
-  Tensor axes = node.has(input) ? fromFront(conform(listAt(node, input), Expr(count), "the axes"), rank) : scope.iota({count}, 0);
+  Tensor axes = node.has(input)
+                    ? fromFront(conform(listAt(node, input), Expr(count), "the axes"), rank)
+                    : scope.iota({count}, 0);
   Tensor matches = equal(scope.iota({rank, 1}, 0), axes);
   if (node.has(input) || count > rank)
-    node.demand(equal(countTrue(reduceMax(matches, 1)), count), "the axes must be distinct, and within the rank");
+    node.demand(equal(countTrue(reduceMax(matches, 1)), count),
+                "the axes must be distinct, and within the rank");
   return matches;
 }
 
 /*! \brief For each axis, the entry that stands for it, or else `fallback`. */
 Tensor byAxis(const Tensor& matches, const Tensor& entries, Arg fallback) {
   Tensor own = conform(entries, matches.extent(1), "a list of the same axes");
-  return where(flatten(reduceMax(matches, 1)), flatten(reduceSum(where(matches, own, 0), 1)), fallback);
+  return where(flatten(reduceMax(matches, 1)), flatten(reduceSum(where(matches, own, 0), 1)),
+               fallback);
 }
 
 /*! \brief The axes that a list may stand for. */
@@ -49,7 +55,8 @@ Axes possibleAxes(const Node& node, size_t input, int64_t count) {
 
 Shape measureSome(const Node& node, const Tensor& values, const Axes& axes) {
   if (axes.empty()) return {};
-  return node.measured(stack(llvm::map_to_vector(axes, [&](int64_t axis) { return pick(values, 0, axis); }), 0));
+  return node.measured(
+      stack(llvm::map_to_vector(axes, [&](int64_t axis) { return pick(values, 0, axis); }), 0));
 }
 
 }  // namespace
@@ -74,7 +81,8 @@ Tensor aroundAxis(const Node& node, const Tensor& x, size_t input) {
   Tensor isPast = scan(Combiner::Sum, asInt64(isNamed), 0) > 0;
   Tensor extents = vectorOf(node.scope, x.shape());
   auto part = [&](const Tensor& isIn) { return productOf(where(isIn, extents, 1)); };
-  return reshape(x, node.measured(concat({part(~isPast), part(isNamed), part(isPast & ~isNamed)}, 0)));
+  return reshape(x,
+                 node.measured(concat({part(~isPast), part(isNamed), part(isPast & ~isNamed)}, 0)));
 }
 
 Tensor reshapeAtRunTime(const Node& node) {
@@ -94,7 +102,8 @@ Tensor unsqueezeAtRunTime(const Node& node) {
   Tensor x = node[0];
   Tensor isNew = namedAxes(node, 1, x.rank() + lengthOf(listAt(node, 1)));
   Tensor sources = where(isNew, 0, minimum(scan(Combiner::Sum, asInt64(~isNew), 0), x.rank()));
-  return reshape(x, node.measured(gather(vectorOf(node.scope, joined({1}, x.shape())), sources, 0)));
+  return reshape(x,
+                 node.measured(gather(vectorOf(node.scope, joined({1}, x.shape())), sources, 0)));
 }
 
 Tensor sliceAtRunTime(const Node& node) {
@@ -104,15 +113,18 @@ Tensor sliceAtRunTime(const Node& node) {
   Tensor matches = matchAxes(node, 3, x.rank(), count);
   Tensor extents = vectorOf(scope, x.shape());
   Tensor steps = broadcastTo(scope.size(1), extents.shape());
-  if (node.has(4)) steps = clamp(byAxis(matches, listAt(node, 4), 1), -gk::kMaxElements, gk::kMaxElements);
-  if (!node.isFixed(4) || (node.has(4) && llvm::is_contained(node.integers(4), 0))) node.demand(notEqual(steps, 0), "a step is 0");
+  if (node.has(4))
+    steps = clamp(byAxis(matches, listAt(node, 4), 1), -gk::kMaxElements, gk::kMaxElements);
+  if (!node.isFixed(4) || (node.has(4) && llvm::is_contained(node.integers(4), 0)))
+    node.demand(notEqual(steps, 0), "a step is 0");
   Tensor backward = asInt64(steps < 0);
   auto place = [&](const Tensor& bound, Arg lowest) {
     return clamp(where(bound < 0, bound + extents, bound), lowest, extents - backward);
   };
   Tensor first = place(byAxis(matches, listAt(node, 1), 0), 0);
   Tensor stop = place(byAxis(matches, listAt(node, 2), extents), -backward);
-  Tensor counts = maximum((where(steps < 0, first - stop, stop - first) + abs(steps) - 1) / abs(steps), 0);
+  Tensor counts =
+      maximum((where(steps < 0, first - stop, stop - first) + abs(steps) - 1) / abs(steps), 0);
   Axes axes = possibleAxes(node, 3, count);
   for (auto [axis, size] : llvm::zip(axes, measureSome(node, counts, axes)))
     x = gather(x, pick(first, 0, axis) + scope.iota(size, 0) * pick(steps, 0, axis), axis);
@@ -123,9 +135,11 @@ Tensor padAtRunTime(const Node& node) {
   Scope& scope = node.scope;
   Tensor x = node[0];
   StringRef mode = node.options.text("mode", "constant");
-  scope.require(llvm::is_contained({"constant", "edge", "reflect", "wrap"}, mode), "there is no mode '{0}'", mode);
+  scope.require(llvm::is_contained({"constant", "edge", "reflect", "wrap"}, mode),
+                "there is no mode '{0}'", mode);
   int64_t count = node.has(3) ? lengthOf(listAt(node, 3)) : x.rank();
-  Tensor pads = clamp(conform(listAt(node, 1), Expr(2 * count), "the pads"), -gk::kMaxElements, gk::kMaxElements);
+  Tensor pads = clamp(conform(listAt(node, 1), Expr(2 * count), "the pads"), -gk::kMaxElements,
+                      gk::kMaxElements);
   Tensor matches = matchAxes(node, 3, x.rank(), count);
   Tensor heads = byAxis(matches, slice(pads, 0, {0, count}), 0);
   Tensor tails = byAxis(matches, slice(pads, 0, {count, count}), 0);
@@ -133,7 +147,8 @@ Tensor padAtRunTime(const Node& node) {
   // A negative width cuts elements off, before any are repeated.
   Tensor left = extents + minimum(heads, 0) + minimum(tails, 0);
   Axes axes = possibleAxes(node, 3, count);
-  for (auto [axis, size] : llvm::zip(axes, measureSome(node, where(left < 0, left, extents + heads + tails), axes))) {
+  for (auto [axis, size] :
+       llvm::zip(axes, measureSome(node, where(left < 0, left, extents + heads + tails), axes))) {
     Tensor head = pick(heads, 0, axis);
     Tensor length = pick(left, 0, axis);
     Tensor at = scope.iota(size, 0) - maximum(head, 0);

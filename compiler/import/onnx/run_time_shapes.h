@@ -12,7 +12,8 @@ namespace ingot::onnx {
 
 /*! \brief Sizes as an int64 vector. */
 Tensor vectorOf(expanders::Scope& scope, llvm::ArrayRef<Expr> sizes);
-/*! \brief For each of so many axes, whether an input names it. Each call checks that they are distinct. */
+/*! \brief For each of so many axes, whether an input names it. Each call checks that they are
+ * distinct. */
 Tensor namedAxes(const Node& node, size_t input, int64_t rank);
 /*! \brief The extents without those that are named by an input of axes. */
 Shape withoutAxes(const Node& node, llvm::ArrayRef<Expr> shape, size_t input);

@@ -14,7 +14,8 @@ using namespace expanders;
 
 std::optional<Combiner> reductionOf(const Node& node) {
   StringRef name = node.options.text("reduction", "none");
-  node.scope.require(llvm::is_contained({"none", "add", "mul", "max", "min"}, name), "there is no reduction '{0}'", name);
+  node.scope.require(llvm::is_contained({"none", "add", "mul", "max", "min"}, name),
+                     "there is no reduction '{0}'", name);
   return gk::symbolizeCombiner(name == "add" ? "sum" : name == "mul" ? "prod" : name);
 }
 
@@ -33,7 +34,8 @@ Results scatterTuples(const Node& node) {
   Tensor x = node[0];
   int64_t depth = std::min(node[1].extent(-1).asConstant().value_or(0), x.rank());
   Tensor tuples = asInt64(conform(node[1], resized(node[1], -1, depth), "the indices"));
-  auto [positions, axes] = selectRows(x, where(tuples < 0, tuples + vectorOf(node.scope, extentsBefore(x, depth)), tuples));
+  auto [positions, axes] = selectRows(
+      x, where(tuples < 0, tuples + vectorOf(node.scope, extentsBefore(x, depth)), tuples));
   return scatterInto(node, axes, positions);
 }
 
@@ -41,7 +43,10 @@ Results columnsToImage(const Node& node) {
   Scope& scope = node.scope;
   Shape image = node.sizes(1);
   Shape block = node.sizes(2);
-  if (!requireRank(node[0], 3, "input 0") || !scope.require(!image.empty() && image.size() == block.size(), "needs as many extents for the block as for the image")) return {};
+  if (!requireRank(node[0], 3, "input 0") ||
+      !scope.require(!image.empty() && image.size() == block.size(),
+                     "needs as many extents for the block as for the image"))
+    return {};
   Expr channels = floorDiv(node[0].extent(1), gk::product(block));
   Tensor zeros = scope.fill(0, node[0].element(), joined(image, node[0].extent(0) * channels));
   llvm::SmallVector<Sliding> slidings = slidingsOf(node.options, zeros, 0, block);
@@ -50,12 +55,15 @@ Results columnsToImage(const Node& node) {
   if (!scope.requireValid(grid)) return {};
   Position position(scope);
   for (const Sliding& sliding : slidings) {
-    Tensor start = scope.iota(grid, std::ssize(block) + sliding.axis) * sliding.step - scope.size(sliding.head);
-    position.descend(start + scope.iota(grid, sliding.axis) * sliding.dilation, image[sliding.axis]);
+    Tensor start = scope.iota(grid, std::ssize(block) + sliding.axis) * sliding.step -
+                   scope.size(sliding.head);
+    position.descend(start + scope.iota(grid, sliding.axis) * sliding.dilation,
+                     image[sliding.axis]);
   }
   Tensor columns = moveAxis(reshape(node[0], joined(zeros.extent(-1), grid)), 0, -1);
-  Tensor sums = scatterAt(Combiner::Sum, zeros, std::ssize(image), where(position.isValid, position.flat, 0),
-                          where(insertAxis(position.isValid, -1), columns, 0));
+  Tensor sums =
+      scatterAt(Combiner::Sum, zeros, std::ssize(image), where(position.isValid, position.flat, 0),
+                where(insertAxis(position.isValid, -1), columns, 0));
   return reshape(moveAxis(sums, -1, 0), joined({node[0].extent(0), channels}, image));
 }
 

@@ -73,7 +73,8 @@ Expr measureRange(const Node& node) {
   Tensor span = bound(1) - bound(0);
   Tensor step = bound(2);
   node.demand(notEqual(step, 0), "cannot count in steps of 0");
-  Tensor count = gk::isFloat(step.element()) ? ceil(span / step) : -node.call("FloorDiv", {-span, step});
+  Tensor count =
+      gk::isFloat(step.element()) ? ceil(span / step) : -node.call("FloorDiv", {-span, step});
   return node.measured(maximum(asInt64(count), 0))[0];
 }
 
@@ -94,8 +95,10 @@ Expr countRange(const Node& node) {
   Shape whole;
   for (const Known& bound : bounds) {
     double real = isReal(bound) ? get<double>(bound) : 0;
-    if (!(std::abs(real) <= gk::kMaxElements) || real != std::floor(real)) return measureRange(node);
-    whole.push_back(isReal(bound) ? static_cast<int64_t>(real) : node.facts.apply(get<Expr>(bound)));
+    if (!(std::abs(real) <= gk::kMaxElements) || real != std::floor(real))
+      return measureRange(node);
+    whole.push_back(isReal(bound) ? static_cast<int64_t>(real)
+                                  : node.facts.apply(get<Expr>(bound)));
   }
   if (!whole[2].asConstant()) return measureRange(node);
   int64_t step = whole[2].asConstant().value_or(0);
@@ -284,8 +287,11 @@ Results padEdges(const Node& node) {
 Results eyeLike(const Node& node) {
   Tensor x = node[0];
   requireRank(x, 2, "input 0");
-  Tensor isOne = equal(diagonalNumbers(node.scope, x.extent(0), x.extent(1)), node.options.integer("k", 0));
-  return cast(isOne, node.options.has("dtype") ? elementFor(node.scope, node.options.integer("dtype")) : x.element());
+  Tensor isOne =
+      equal(diagonalNumbers(node.scope, x.extent(0), x.extent(1)), node.options.integer("k", 0));
+  return cast(isOne, node.options.has("dtype")
+                         ? elementFor(node.scope, node.options.integer("dtype"))
+                         : x.element());
 }
 
 }  // namespace

@@ -92,7 +92,9 @@ void SizeFacts::equate(const Expr& a, const Expr& b, mlir::Location origin) {
   if (a == b || isClosed_) return;
   Expr difference = apply(a) - apply(b);
   // A size that is measured has no value yet when a call's inputs are checked.
-  if (has(difference, [](const AtomData& atom) { return atom.name.starts_with(gk::kMeasuredPrefix); })) return;
+  if (has(difference,
+          [](const AtomData& atom) { return atom.name.starts_with(gk::kMeasuredPrefix); }))
+    return;
   if (difference.asConstant() || !weighed_.insert(difference).second) return;
   Samples valid = samplesWithZero(difference);
   // Two ways to write one size, such as the lengths of x[1:] and x[:-1], ask nothing of a call.

@@ -39,12 +39,37 @@ class Survey {
   llvm::DenseSet<const FunctionProto*> called_;
 };
 
+/*! \brief Counts without inlining, which takes seconds to reach the limit. Branches are left to the
+ * walker, which may skip them. */
+class InlinedNodes {
+ public:
+  explicit InlinedNodes(const ModelProto& model) : model_(model) {}
+
+  int64_t count(llvm::ArrayRef<NodeProto> nodes, int depth = 0) {
+    int64_t total = std::ssize(nodes);
+    for (const NodeProto& node : nodes) {
+      const FunctionProto* callee = model_.calleeOf(node);
+      if (!callee || depth > kMaxNesting) continue;
+      if (counts_.try_emplace(callee, 0).second) counts_[callee] = count(callee->nodes, depth + 1);
+      total += counts_[callee];
+    }
+    return std::min(total, kMaxNodes + 1);
+  }
+
+ private:
+  const ModelProto& model_;
+  std::map<const FunctionProto*, int64_t> counts_;
+};
+
 }  // namespace
 
 const Op* findOp(const NodeProto& node) {
   static const auto table = [] {
     std::map<std::pair<StringRef, StringRef>, Op> ops;
-    for (auto family : {attentionOps, controlOps, elementwiseOps, imageOps, indexingOps, lossOps, normalizationOps, orderingOps, productOps, quantizedOps, recurrentOps, reductionOps, resizeOps, scatterOps, shapeOps, signalOps, streamingOps, trainingOps, windowOps}) {
+    for (auto family :
+         {attentionOps, controlOps, elementwiseOps, imageOps, indexingOps, lossOps,
+          normalizationOps, orderingOps, productOps, quantizedOps, recurrentOps, reductionOps,
+          resizeOps, scatterOps, shapeOps, signalOps, streamingOps, trainingOps, windowOps}) {
       for (const Op& op : family()) ops[{op.domain, op.name}] = op;
     }
     return ops;
@@ -64,10 +89,13 @@ llvm::Error checkSupport(const ModelProto& model) {
     return llvm::createStringError(llvm::formatv("opset {0} is not supported, only {1} to {2}",
                                                  own->second, kOldestOpset, kNewestOpset));
   }
+  if (InlinedNodes(model).count(model.graph.nodes) > kMaxNodes)
+    return llvm::createStringError(
+        llvm::formatv("the graph is past the limit of {0} nodes", kMaxNodes));
   Survey survey(model);
   survey.visit(model.graph.nodes, model.opsets);
-  for (size_t next = 0; next < survey.pending.size();
-       ++next)  // NOLINT(modernize-loop-convert): it grows.
+  // NOLINTNEXTLINE(modernize-loop-convert): it grows.
+  for (size_t next = 0; next < survey.pending.size(); ++next)
     survey.visit(survey.pending[next]->nodes, survey.pending[next]->opsets);
   if (survey.lacking.empty()) return llvm::Error::success();
 

@@ -8,6 +8,9 @@
 
 namespace ingot::onnx {
 
+/*! \brief Of a graph with its functions inlined. */
+inline constexpr int64_t kMaxNodes = 1 << 18;
+
 /*! \brief Null if there is none. */
 const Op* findOp(const NodeProto& node);
 

@@ -27,10 +27,13 @@ Results optimize(const Node& node) {
   Results results(count * (1 + States), node.scope.poison());
   for (size_t i = 0; i < count; ++i) {
     Tensor x = widen(node[2 + i]);
-    Step step{node, cast(scalar(node[0], "the rate"), x.element()), cast(scalar(node[1], "the step"), x.element()), x,
+    Step step{node, cast(scalar(node[0], "the rate"), x.element()),
+              cast(scalar(node[1], "the step"), x.element()), x,
               node.real("norm_coefficient", 0) * x + widen(node[2 + count + i])};
-    for (size_t state = 0; state < States; ++state) step.states.push_back(widen(node[2 + (2 + state) * count + i]));
-    for (auto [list, value] : llvm::enumerate(Rule(step))) results[list * count + i] = cast(value, node[2 + i].element());
+    for (size_t state = 0; state < States; ++state)
+      step.states.push_back(widen(node[2 + (2 + state) * count + i]));
+    for (auto [list, value] : llvm::enumerate(Rule(step)))
+      results[list * count + i] = cast(value, node[2 + i].element());
   }
   return results;
 }
@@ -47,7 +50,8 @@ Results adam(const Step& s) {
   Tensor mean = alpha * s.states[0] + (1 - alpha) * s.gradient;
   Tensor squares = beta * s.states[1] + (1 - beta) * square(s.gradient);
   Tensor time = asFloat64(s.time);
-  Tensor correction = cast(where(time > 0, sqrt(1 - power(beta, time)) / (1 - power(alpha, time)), 1), s.x.element());
+  Tensor correction = cast(
+      where(time > 0, sqrt(1 - power(beta, time)) / (1 - power(alpha, time)), 1), s.x.element());
   Tensor next = s.x - s.rate * correction * mean / (sqrt(squares) + s.node.real("epsilon", 1e-6F));
   return {(1 - s.node.real("norm_coefficient_post", 0)) * next, mean, squares};
 }
@@ -56,7 +60,8 @@ Results momentum(const Step& s) {
   StringRef mode = s.node.options.text("mode");
   s.node.scope.require(mode == "standard" || mode == "nesterov", "there is no mode '{0}'", mode);
   double alpha = s.node.options.real("alpha");
-  Tensor velocity = alpha * s.states[0] + where(s.time > 0, s.node.options.real("beta") * s.gradient, s.gradient);
+  Tensor velocity =
+      alpha * s.states[0] + where(s.time > 0, s.node.options.real("beta") * s.gradient, s.gradient);
   return {s.x - s.rate * (mode == "standard" ? velocity : s.gradient + alpha * velocity), velocity};
 }
 
@@ -65,7 +70,8 @@ Results momentum(const Step& s) {
 Family trainingOps() {
   return {
       {"Adagrad", optimize<1, adagrad>, "decay_factor epsilon norm_coefficient", kTraining},
-      {"Adam", optimize<2, adam>, "alpha beta epsilon norm_coefficient norm_coefficient_post", kTraining},
+      {"Adam", optimize<2, adam>, "alpha beta epsilon norm_coefficient norm_coefficient_post",
+       kTraining},
       {"Momentum", optimize<1, momentum>, "alpha beta mode norm_coefficient", kTraining},
   };
 }

@@ -16,8 +16,8 @@ using namespace mlir;
 using expanders::Scope;
 
 // After functions are inlined, which could multiply the nodes of a small file without end.
-constexpr int64_t kMaxNodes = 1 << 18;
-constexpr const char* kOnlyDequantized = "tensors of 4 bits are not supported, but as weights of DequantizeLinear";
+constexpr const char* kOnlyDequantized =
+    "tensors of 4 bits are not supported, but as weights of DequantizeLinear";
 
 /*! \brief Null for a type that `expanders::Options` cannot read. */
 Attribute convert(const AttributeProto& attribute, Builder& builder) {
@@ -83,7 +83,8 @@ FailureOr<SmallVector<Value>> Walker::walk(const GraphProto& graph, Frame& frame
   for (const TensorProto& tensor : graph.initializers) {
     Scope scope(builder_, locate("initializer '" + tensor.name + "'"));
     scope.require(!frame.values.contains(tensor.name), "is defined twice");
-    Tensor weight = hasNibbles(tensor) ? weights_.readNibbles(scope, tensor) : weights_.read(scope, tensor);
+    Tensor weight =
+        hasNibbles(tensor) ? weights_.readNibbles(scope, tensor) : weights_.read(scope, tensor);
     if (!weight) return failure();
     weight.value().setLoc(locate(tensor.name));
     frame.values[tensor.name] = digest(weight);
@@ -95,7 +96,8 @@ FailureOr<SmallVector<Value>> Walker::walk(const GraphProto& graph, Frame& frame
     outputs.push_back(frame.find(output.name).value_or(nullptr));
     if (!outputs.back())
       return emitError(locate("output '" + output.name + "'"), "no node computes it");
-    if (nibbles_.contains(outputs.back())) return emitError(locate("output '" + output.name + "'"), kOnlyDequantized);
+    if (nibbles_.contains(outputs.back()))
+      return emitError(locate("output '" + output.name + "'"), kOnlyDequantized);
   }
   return outputs;
 }
@@ -114,7 +116,9 @@ LogicalResult Walker::addNode(const NodeProto& proto, Frame& frame) {
     std::optional<Value> value = name.empty() ? Value() : frame.find(name);
     scope.require(value.has_value(), "its input '{0}' is never computed, or only in a cycle", name);
     inputs.push_back(value.value_or(nullptr));
-    scope.require(!inputs.back() || !nibbles_.contains(inputs.back()) || proto.op == "DequantizeLinear", kOnlyDequantized);
+    scope.require(
+        !inputs.back() || !nibbles_.contains(inputs.back()) || proto.op == "DequantizeLinear",
+        kOnlyDequantized);
   }
   if (scope.failed()) return failure();
   Attributes attributes;
@@ -143,7 +147,8 @@ LogicalResult Walker::addNode(const NodeProto& proto, Frame& frame) {
             known_,
             facts_,
             weights_,
-            frame.isTaken, subgraph};
+            frame.isTaken,
+            subgraph};
   Results results = model_.calleeOf(proto) ? callFunction(proto, attributes, node, frame)
                                            : applyOp(proto, attributes, node);
   for (auto [position, name] : llvm::enumerate(proto.outputs)) {
@@ -196,12 +201,16 @@ Results Walker::callFunction(const NodeProto& proto, const Attributes& attribute
 
 Results Walker::walkSubgraph(const GraphProto& graph, ArrayRef<Tensor> inputs, Value condition,
                              Scope& scope, const Frame& outer) {
-  if (!scope.require(graph.inputs.size() == inputs.size(), "its graph takes {0} inputs, not {1}", graph.inputs.size(), inputs.size()))
+  if (!scope.require(graph.inputs.size() == inputs.size(), "its graph takes {0} inputs, not {1}",
+                     graph.inputs.size(), inputs.size()))
     return {};
   Frame frame{&outer, outer.opsets, outer.prefix, outer.depth + 1, outer.isTaken, outer.attributes};
   if (condition)
-    frame.isTaken = outer.isTaken ? (Tensor(scope, condition) & Tensor(scope, outer.isTaken)).value() : condition;
-  for (auto [declared, input] : llvm::zip(graph.inputs, inputs)) frame.values[declared.name] = digest(input);
+    frame.isTaken = outer.isTaken
+                        ? (Tensor(scope, condition) & Tensor(scope, outer.isTaken)).value()
+                        : condition;
+  for (auto [declared, input] : llvm::zip(graph.inputs, inputs))
+    frame.values[declared.name] = digest(input);
   FailureOr<SmallVector<Value>> values = walk(graph, frame);
   if (failed(values)) return scope.fail("its graph failed");
   return Results(llvm::map_range(*values, [&](Value value) { return Tensor(scope, value); }));

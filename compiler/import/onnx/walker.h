@@ -38,8 +38,8 @@ class Walker {
   Results applyOp(const NodeProto& proto, const Attributes& attributes, Node node);
   Results callFunction(const NodeProto& proto, const Attributes& attributes, const Node& node,
                        const Frame& caller);
-  Results walkSubgraph(const GraphProto& graph, llvm::ArrayRef<Tensor> inputs, mlir::Value condition,
-                       expanders::Scope& scope, const Frame& outer);
+  Results walkSubgraph(const GraphProto& graph, llvm::ArrayRef<Tensor> inputs,
+                       mlir::Value condition, expanders::Scope& scope, const Frame& outer);
   /*! \brief Evaluates the ops that are new, and gives a value in its simplest form. */
   mlir::Value digest(const Tensor& result);
   mlir::Location locate(const llvm::Twine& name) const;

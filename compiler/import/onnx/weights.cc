@@ -134,7 +134,9 @@ expanders::Tensor unpackBits(const expanders::Tensor& bytes, int64_t axis, int64
   Tensor field = along(bytes.scope().iota({8 / bits}, 0), axis + 1, wide.rank());
   Tensor shifted = wide;
   for (int64_t next = 1; next < 8 / bits; ++next)
-    shifted = where(equal(field, next), cast(insertAxis(bytes, axis + 1) / (1 << (next * bits)), wide.element()), shifted);
+    shifted =
+        where(equal(field, next),
+              cast(insertAxis(bytes, axis + 1) / (1 << (next * bits)), wide.element()), shifted);
   return apply(ScalarOp::Bitand, {shifted, (1 << bits) - 1});
 }
 
@@ -146,7 +148,8 @@ expanders::Tensor WeightReader::readNibbles(expanders::Scope& scope, const Tenso
   TensorProto bytes = tensor;
   bytes.type = kUInt8;
   bytes.shape = {(count + 1) / 2};
-  Tensor codes = reshape(slice(flatten(unpackBits(read(scope, bytes), 0, 4)), 0, {0, count}), shape);
+  Tensor codes =
+      reshape(slice(flatten(unpackBits(read(scope, bytes), 0, 4)), 0, {0, count}), shape);
   if (tensor.type == kUInt4) return cast(codes, elementFor(scope, kUInt8));
   return cast(where(codes < 8, codes, codes - 16), scope.builder().getI8Type());
 }

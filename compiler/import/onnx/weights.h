@@ -19,7 +19,8 @@ mlir::Type elementFor(expanders::Scope& scope, int64_t type);
 
 /*! \brief Whether its elements are integers of 4 bits. */
 bool hasNibbles(const TensorProto& tensor);
-/*! \brief The fields of so many bits in each uint8, lowest first, as int32 along a new axis after `axis`. */
+/*! \brief The fields of so many bits in each uint8, lowest first, as int32 along a new axis after
+ * `axis`. */
 expanders::Tensor unpackBits(const expanders::Tensor& bytes, int64_t axis, int64_t bits);
 
 class WeightReader {

@@ -28,7 +28,8 @@ Results convolution(const Node& node) {
   return cast(activate(node, y), node[0].element());
 }
 
-/*! \brief Replaces an axis of filters by two: the taps that one phase of a stride takes, backwards, and the phases. */
+/*! \brief Replaces an axis of filters by two: the taps that one phase of a stride takes, backwards,
+ * and the phases. */
 Tensor splitPhases(Tensor w, int64_t axis, int64_t step, int64_t dilation) {
   Expr span = (w.extent(axis) - 1) * dilation + 1;
   Tensor spaced = pad(insertAxis(w, axis + 1), axis + 1, 0, dilation - 1, 0);
@@ -38,13 +39,16 @@ Tensor splitPhases(Tensor w, int64_t axis, int64_t step, int64_t dilation) {
   return reverse(reshape(pad(w, axis, 0, taps * step - span, 0), shape), axis);
 }
 
-/*! \brief One plain convolution gives each phase of the strides as a channel, so no zero is multiplied. */
+/*! \brief One plain convolution gives each phase of the strides as a channel, so no zero is
+ * multiplied. */
 Tensor spreadOut(const Node& node, const Axes& steps, const Axes& dilations) {
   Tensor x = widen(node[0]);
   auto count = std::ssize(steps);
   int64_t groups = node.options.sizes("group", 1, Axes{1})[0];
   Tensor w = conform(widen(node[1]), resized(node[1], 0, x.extent(1)), "the filters");
-  if (!node.scope.require(groups > 0, "needs a positive group") || !requireRank(w, x.rank(), "the filters")) return node.scope.poison();
+  if (!node.scope.require(groups > 0, "needs a positive group") ||
+      !requireRank(w, x.rank(), "the filters"))
+    return node.scope.poison();
   Expr filters = w.extent(1) * groups;
   w = reshape(w, joined({groups, floorDiv(w.extent(0), groups)}, extentsFrom(w, 1)));
   Axes order = {0, 2};
@@ -58,11 +62,13 @@ Tensor spreadOut(const Node& node, const Axes& steps, const Axes& dilations) {
   order.append(tapAxes);
   w = transpose(w, order);
   w = reshape(w, joined(gk::product(extentsBefore(w, count + 2)), extentsFrom(w, count + 2)));
-  Results phases = createComposite("Conv", {node.scope, {x, w}, {node.scope, node.settings({{"group", groups}})}});
+  Results phases = createComposite(
+      "Conv", {node.scope, {x, w}, {node.scope, node.settings({{"group", groups}})}});
   if (node.scope.failed()) return node.scope.poison();
 
   Shape shape = {x.extent(0), filters};
-  Tensor y = reshape(phases[0], joined(joined(shape, llvm::to_vector_of<Expr>(steps)), extentsFrom(phases[0], 2)));
+  Tensor y = reshape(
+      phases[0], joined(joined(shape, llvm::to_vector_of<Expr>(steps)), extentsFrom(phases[0], 2)));
   order = {0, 1};
   for (int64_t i : llvm::seq(count)) {
     order.append({2 + count + i, 2 + i});
@@ -79,20 +85,25 @@ Results transposedConvolution(const Node& node) {
   Axes extra = node.options.sizes("output_padding", count, Axes(count, 0));
   Axes wanted = node.options.sizes("output_shape", {}, Axes());
   StringRef mode = node.options.text("auto_pad", "NOTSET");
-  node.scope.require(wanted.empty() || wanted.size() >= count, "attribute 'output_shape' is too short");
-  node.scope.require(!llvm::is_contained(steps, 0) && !llvm::is_contained(dilations, 0), "needs a positive stride and dilation");
+  node.scope.require(wanted.empty() || wanted.size() >= count,
+                     "attribute 'output_shape' is too short");
+  node.scope.require(!llvm::is_contained(steps, 0) && !llvm::is_contained(dilations, 0),
+                     "needs a positive stride and dilation");
   if (!requireFloat(node[0], "input 0") || !requireSameElement(node[0], node[1])) return {};
   Tensor y = spreadOut(node, steps, dilations);
   for (int64_t i = 0; y && std::cmp_less(i, count); ++i) {
-    Expr full = (node[0].extent(2 + i) - 1) * steps[i] + (node[1].extent(2 + i) - 1) * dilations[i] + 1 + extra[i];
+    Expr full = (node[0].extent(2 + i) - 1) * steps[i] +
+                (node[1].extent(2 + i) - 1) * dilations[i] + 1 + extra[i];
     Expr head = pads[i];
     Expr length = full - head - pads[count + i];
     if (!wanted.empty() || mode.starts_with("SAME")) {
-      length = wanted.empty() ? node[0].extent(2 + i) * steps[i] : Expr(wanted[wanted.size() - count + i]);
+      length = wanted.empty() ? node[0].extent(2 + i) * steps[i]
+                              : Expr(wanted[wanted.size() - count + i]);
       Expr total = gk::max(full - length, 0);
       head = mode == "SAME_UPPER" ? floorDiv(total, 2) : ceilDiv(total, 2);
     }
-    y = slice(pad(y, 2 + i, 0, gk::max(head + length - y.extent(2 + i), 0), 0), 2 + i, {head, length});
+    y = slice(pad(y, 2 + i, 0, gk::max(head + length - y.extent(2 + i), 0), 0), 2 + i,
+              {head, length});
   }
   return cast(withBias(node, y), node[0].element());
 }
@@ -112,11 +123,13 @@ Results maxPool(const Node& node) {
   for (const Sliding& sliding : llvm::reverse(slidings)) {
     auto windowsOf = [&](const Tensor& x, Number filler) {
       Tensor padded = pad(x, sliding.axis, sliding.head, sliding.tail + sliding.step - 1, filler);
-      return slice(windows(padded, sliding.axis, sliding.size, sliding.step, sliding.dilation), sliding.axis, {0, sliding.count});
+      return slice(windows(padded, sliding.axis, sliding.size, sliding.step, sliding.dilation),
+                   sliding.axis, {0, sliding.count});
     };
     Tensor all = windowsOf(y, lowestOf(y.element()));
     Tensor best = reduceMax(all, sliding.axis + 1);
-    Tensor winners = where(equal(all, best) | isNan(all), windowsOf(positions, INT64_MAX), INT64_MAX);
+    Tensor winners =
+        where(equal(all, best) | isNan(all), windowsOf(positions, INT64_MAX), INT64_MAX);
     positions = dropAxes(reduce(Combiner::Min, winners, sliding.axis + 1), sliding.axis + 1);
     y = dropAxes(best, sliding.axis + 1);
   }
@@ -126,19 +139,23 @@ Results maxPool(const Node& node) {
   std::reverse(coordinates.begin() + 2, coordinates.end());
   std::reverse(shape.begin() + 2, shape.end());
   Position position(node.scope);
-  for (auto [coordinate, extent] : llvm::zip(coordinates, shape)) position.descend(coordinate, extent);
+  for (auto [coordinate, extent] : llvm::zip(coordinates, shape))
+    position.descend(coordinate, extent);
   return {y, position.flat};
 }
 
-/*! \brief The indices count in the shape that the attributes imply, which `output_shape` then pads. */
+/*! \brief The indices count in the shape that the attributes imply, which `output_shape` then pads.
+ */
 Results maxUnpool(const Node& node) {
   size_t count = spatialAxes(node[0]).size();
   Axes sizes = node.options.sizes("kernel_shape", count);
   Axes steps = node.options.sizes("strides", count, Axes(count, 1));
   Axes pads = node.options.sizes("pads", 2 * count, Axes(2 * count, 0));
   Shape shape = node[0].shape();
-  for (size_t i = 0; i < count; ++i) shape[2 + i] = (shape[2 + i] - 1) * steps[i] + sizes[i] - pads[i] - pads[count + i];
-  Tensor y = scatterAt(std::nullopt, node.scope.fill(0, node[0].element(), shape), std::ssize(shape), node[1], node[0]);
+  for (size_t i = 0; i < count; ++i)
+    shape[2 + i] = (shape[2 + i] - 1) * steps[i] + sizes[i] - pads[i] - pads[count + i];
+  Tensor y = scatterAt(std::nullopt, node.scope.fill(0, node[0].element(), shape),
+                       std::ssize(shape), node[1], node[0]);
   Shape wanted = node.has(2) ? node.sizes(2) : shape;
   if (!requireRank(y, std::ssize(wanted), "the output")) return {};
   for (int64_t axis : llvm::seq(y.rank())) y = pad(y, axis, 0, wanted[axis] - shape[axis], 0);
@@ -149,7 +166,8 @@ template <bool IsGlobal>
 Results lpPool(const Node& node) {
   double order = node.options.has("p") ? node.options.real("p") : 2;
   Tensor terms = power(abs(widen(node[0])), order);
-  Tensor sums = IsGlobal ? reduceSum(terms, spatialAxes(terms)) : pool(Combiner::Sum, terms, poolingOf(node));
+  Tensor sums =
+      IsGlobal ? reduceSum(terms, spatialAxes(terms)) : pool(Combiner::Sum, terms, poolingOf(node));
   return cast(power(sums, 1 / order), node[0].element());
 }
 
@@ -201,7 +219,8 @@ Family windowOps() {
       {"FusedConv", convolution,
        "auto_pad dilations group kernel_shape pads strides activation activation_params",
        kMicrosoft},
-      {"ConvTranspose", transposedConvolution, "auto_pad dilations group kernel_shape output_padding output_shape pads strides"},
+      {"ConvTranspose", transposedConvolution,
+       "auto_pad dilations group kernel_shape output_padding output_shape pads strides"},
       {"MaxUnpool", maxUnpool, "kernel_shape pads strides"},
       {"LpPool", lpPool<false>, "auto_pad ceil_mode dilations kernel_shape p pads strides"},
       {"GlobalLpPool", lpPool<true>, "p"},

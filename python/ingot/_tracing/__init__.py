@@ -2,5 +2,12 @@
 
 # These fill the tables through which NumPy's functions reach the stand-ins.
 from ingot._tracing import (  # noqa: F401
- creation, indexing, linalg, ordering, reductions, scalars, shapes, ufuncs,
+    creation,
+    indexing,
+    linalg,
+    ordering,
+    reductions,
+    scalars,
+    shapes,
+    ufuncs,
 )

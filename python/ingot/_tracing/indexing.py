@@ -86,7 +86,9 @@ def spread_over(x: Traced, indices: Any, axis: int) -> Traced:
     positions = as_positions(x, indices)
     if positions.ndim != x.ndim:
         raise ValueError("the indices and the array must have the same number of axes")
-    return lift(np.broadcast_to(positions, [*x.shape[:axis], positions.shape[axis], *x.shape[axis + 1 :]]))
+    return lift(
+        np.broadcast_to(positions, [*x.shape[:axis], positions.shape[axis], *x.shape[axis + 1 :]])
+    )
 
 
 @implements(np.take_along_axis)
@@ -104,7 +106,9 @@ def writable(array: Any) -> Traced:
 @implements(np.put_along_axis)
 def put_along_axis(arr: Any, indices: Any, values: Any, axis: int | None) -> None:
     x, along = with_axis(writable(arr), axis)
-    written = apply("PutAlongAxis", x, spread_over(x, indices, along), x.trace.lift(values, x.type), axis=along)
+    written = apply(
+        "PutAlongAxis", x, spread_over(x, indices, along), x.trace.lift(values, x.type), axis=along
+    )
     arr.assign(written.reshape(arr.shape))
 
 
@@ -114,17 +118,36 @@ def combine_at(reduction: str, a: Any, indices: Any, b: Any) -> None:
         raise TypeError("ingot.jit combines at one array of positions along the first axis")
     positions: Any = lift(as_positions(x, indices), "int64")
     updates = lift(np.broadcast_to(x.trace.lift(b, x.type), positions.shape + x.shape[1:]))
-    rows = lift(np.where(positions < 0, positions + x.shape[0], positions).reshape(positions.size, 1))
-    x.assign(apply("TensorScatterUpdate", x, rows, updates.reshape(positions.size, *x.shape[1:]), reduction=reduction))
+    rows = lift(
+        np.where(positions < 0, positions + x.shape[0], positions).reshape(positions.size, 1)
+    )
+    x.assign(
+        apply(
+            "TensorScatterUpdate",
+            x,
+            rows,
+            updates.reshape(positions.size, *x.shape[1:]),
+            reduction=reduction,
+        )
+    )
 
 
-for _ufunc, _reduction in (np.add, "sum"), (np.multiply, "prod"), (np.maximum, "max"), (np.minimum, "min"):
+for _ufunc, _reduction in (
+    (np.add, "sum"),
+    (np.multiply, "prod"),
+    (np.maximum, "max"),
+    (np.minimum, "min"),
+):
     RULES[_ufunc, "at"] = functools.partial(combine_at, _reduction)
 
 
 @implements(np.ravel_multi_index)
 def ravel_multi_index(multi_index: Any, dims: Any) -> Traced:
-    return apply("RavelMultiIndex", lift(np.stack(list(multi_index)) if isinstance(multi_index, tuple | list) else multi_index), shape=list(dims))
+    return apply(
+        "RavelMultiIndex",
+        lift(np.stack(list(multi_index)) if isinstance(multi_index, tuple | list) else multi_index),
+        shape=list(dims),
+    )
 
 
 @implements(np.unravel_index)

@@ -38,6 +38,8 @@ def einsum(subscripts: str, /, *operands: Any, optimize: Any = False) -> Traced:
 
 @implements(np.tensordot)
 def tensordot(a: Any, b: Any, axes: Any = 2) -> Traced:
+    left: Any
+    right: Any
     left, right = promoted(a, b)
     if not isinstance(axes, int | np.integer):
         first, second = (np.atleast_1d(own).tolist() for own in axes)

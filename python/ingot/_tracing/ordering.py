@@ -10,13 +10,17 @@ from ingot._tracing.values import Traced, apply, apply_all, implements, lift, pr
 
 
 @implements(np.sort)
-def sort(a: Any, axis: int | None = -1, kind: str | None = None, *, stable: bool | None = None) -> Traced:
+def sort(
+    a: Any, axis: int | None = -1, kind: str | None = None, *, stable: bool | None = None
+) -> Traced:
     x, along = with_axis(lift(a), axis)
     return apply("Sort", x, axis=along)
 
 
 @implements(np.argsort)
-def argsort(a: Any, axis: int | None = -1, kind: str | None = None, *, stable: bool | None = None) -> Traced:
+def argsort(
+    a: Any, axis: int | None = -1, kind: str | None = None, *, stable: bool | None = None
+) -> Traced:
     x, along = with_axis(lift(a), axis)
     return apply("ArgSort", x, axis=along)
 
@@ -60,9 +64,19 @@ def compress(condition: Any, a: Any, axis: int | None = None) -> Traced:
 
 
 @implements(np.unique)
-def unique(ar: Any, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False, axis: int | None = None) -> Any:
+def unique(
+    ar: Any,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: int | None = None,
+) -> Any:
     x, along = with_axis(lift(ar), axis)
     values, inverse, first, counts = apply_all("Unique", x, axis=along, sorted=True)
     inverse = inverse.reshape(ar.shape) if axis is None else inverse
-    wanted = [y for y, wants in [(first, return_index), (inverse, return_inverse), (counts, return_counts)] if wants]
+    wanted = [
+        y
+        for y, wants in [(first, return_index), (inverse, return_inverse), (counts, return_counts)]
+        if wants
+    ]
     return (values, *wanted) if wanted else values

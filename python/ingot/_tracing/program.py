@@ -41,7 +41,9 @@ class SparseOutput:
     def of(self, outputs: list[Any]) -> Any:
         sparse = sys.modules["scipy.sparse"]
         indptr, indices, data = (part.of(outputs) for part in self.parts)
-        return (sparse.csc_array if self.is_turned else sparse.csr_array)((data, indices, indptr), self.shape)
+        return (sparse.csc_array if self.is_turned else sparse.csr_array)(
+            (data, indices, indptr), self.shape
+        )
 
 
 def positional_names(function: Callable[..., Any], count: int) -> list[str]:
@@ -91,11 +93,18 @@ class Program:
         return [graph] if narrow is None else [narrow, graph]
 
     def present(self, outputs: list[Any]) -> Any:
-        return rebuild(self._result, lambda x, _: x.of(outputs) if type(x) in (Output, SparseOutput) else x)
+        return rebuild(
+            self._result, lambda x, _: x.of(outputs) if type(x) in (Output, SparseOutput) else x
+        )
 
     def _add_input(self, value: Any, name: str) -> Any:
-        if is_sparse(value):
-            indptr, indices, data = (self._add_input(getattr(value, part), f"{name}.{part}") for part in PARTS)
+        kind: Any = type(value)
+        if is_sparse(kind):
+            if value.ndim != 2:
+                raise TypeError(f"under ingot.jit, the sparse array {name} needs two axes")
+            indptr, indices, data = (
+                self._add_input(getattr(value, part), f"{name}.{part}") for part in PARTS
+            )
             turned = value.format == "csc"
             return Sparse(indptr, indices, data, value.shape[:: -1 if turned else 1], turned)
         if not is_run_time(value):

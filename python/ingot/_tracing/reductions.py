@@ -124,7 +124,9 @@ RULES[np.argmax] = functools.partial(position_of, "ArgMax")
 RULES[np.argmin] = functools.partial(position_of, "ArgMin")
 
 
-def skipping_nan(how: str, a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Traced:
+def skipping_nan(
+    how: str, a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False
+) -> Traced:
     x: Any = lift(a)
     numbers = x if dtypes.is_integral(x.type) else np.where(x != x, int(how == "prod"), x)
     return total(how, numbers, axis, dtype, keepdims=keepdims)

@@ -11,7 +11,10 @@ import numpy as np
 from ingot._tracing.values import Traced, apply, apply_all, lift, promoted
 
 # They map 0 to 0, so SciPy has each as a method.
-FUNCTIONS = "arcsin arcsinh arctan arctanh ceil expm1 floor log1p rint sign sin sinh sqrt tan tanh trunc".split()
+FUNCTIONS = [
+    *("arcsin", "arcsinh", "arctan", "arctanh", "ceil", "expm1", "floor", "log1p", "rint"),
+    *("sign", "sin", "sinh", "sqrt", "tan", "tanh", "trunc"),
+]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -41,7 +44,9 @@ class Sparse:
         return replace(self, is_turned=not self.is_turned)
 
     def _call(self, op: str, *rest: Traced, **attributes: Any) -> Traced:
-        return apply(op, self.indptr, self.indices, *rest, dense_shape=list(self.stored_shape), **attributes)
+        return apply(
+            op, self.indptr, self.indices, *rest, dense_shape=list(self.stored_shape), **attributes
+        )
 
     def _turned(self, dense: Any) -> Any:
         return dense.T if self.is_turned else dense
@@ -63,14 +68,21 @@ class Sparse:
         if np.ndim(other) == 0:
             return replace(self, data=self.data * other)
         data, dense = promoted(self.data, other)
-        return replace(self, data=self._call("CSRMul", data, self._turned(dense[None] if dense.ndim == 1 else dense)))
+        return replace(
+            self,
+            data=self._call(
+                "CSRMul", data, self._turned(dense[None] if dense.ndim == 1 else dense)
+            ),
+        )
 
     def power(self, n: Any) -> Sparse:
         return self._map(lambda data: data**n)
 
     def __mul__(self, other: Any) -> Sparse:
         if np.ndim(other) != 0:  # SciPy's arrays and its matrices disagree on what that means.
-            raise TypeError("under ingot.jit, multiply a sparse matrix by an array with @ or its method multiply")
+            raise TypeError(
+                "under ingot.jit, use @ or the method multiply for a sparse matrix and an array"
+            )
         return self.multiply(other)
 
     __rmul__ = __mul__
@@ -90,10 +102,23 @@ class Sparse:
         if not isinstance(other, Sparse):
             return self.toarray() + other
         if (other.stored_shape, other.is_turned) != (self.stored_shape, self.is_turned):
-            raise ValueError("ingot.jit adds sparse matrices of one shape, both transposed or neither")
+            raise ValueError(
+                "ingot.jit adds sparse matrices of one shape, both transposed or neither"
+            )
         first, second = promoted(self.data, other.data)
-        parts = apply_all("CSRAdd", self.indptr, self.indices, first, other.indptr, other.indices, second, dense_shape=list(self.stored_shape))
-        return Sparse(parts[0], parts[1], parts[2], self.stored_shape, self.is_turned, is_canonical=True)
+        parts = apply_all(
+            "CSRAdd",
+            self.indptr,
+            self.indices,
+            first,
+            other.indptr,
+            other.indices,
+            second,
+            dense_shape=list(self.stored_shape),
+        )
+        return Sparse(
+            parts[0], parts[1], parts[2], self.stored_shape, self.is_turned, is_canonical=True
+        )
 
     __radd__ = __add__
 
@@ -104,7 +129,9 @@ class Sparse:
         if isinstance(other, Sparse) or np.ndim(other) not in (1, 2):
             raise TypeError("ingot.jit multiplies a sparse matrix by a dense vector or matrix")
         data, dense = promoted(self.data, other)
-        product = self._call("CSRMM", data, dense[:, None] if dense.ndim == 1 else dense, transpose=self.is_turned)
+        product = self._call(
+            "CSRMM", data, dense[:, None] if dense.ndim == 1 else dense, transpose=self.is_turned
+        )
         return product.trace.wrap(product.ravel().tensor) if dense.ndim == 1 else product
 
     def __rmatmul__(self, other: Any) -> Any:

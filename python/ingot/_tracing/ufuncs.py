@@ -199,7 +199,14 @@ def call_special(name: str, ufunc: np.ufunc, x: Any) -> Traced:
     return apply(name, lift(x, dtype))
 
 
-for _function, _name in {"erf": "Erf", "erfc": "Erfc", "erfinv": "Erfinv", "expit": "Sigmoid", "gamma": "Gamma", "gammaln": "Lgamma"}.items():
+for _function, _name in {
+    "erf": "Erf",
+    "erfc": "Erfc",
+    "erfinv": "Erfinv",
+    "expit": "Sigmoid",
+    "gamma": "Gamma",
+    "gammaln": "Lgamma",
+}.items():
     RULES[f"scipy.special.{_function}"] = functools.partial(call_special, _name)
 
 

@@ -126,7 +126,10 @@ class Symbolic:
 
 def _dispatch(function: Any, args: Any, kwargs: Any) -> Any:
     special = f"scipy.special.{function.__name__}"
-    if function is getattr(sys.modules.get("scipy.special"), function.__name__, None) and special in RULES:
+    if (
+        function is getattr(sys.modules.get("scipy.special"), function.__name__, None)
+        and special in RULES
+    ):
         return RULES[special](function, *args, **kwargs)
     if function not in RULES:
         raise TypeError(f"ingot.jit does not support numpy.{function.__name__}")
@@ -233,7 +236,20 @@ def _replace_scalars_in_place(name: str) -> None:
     setattr(Traced, f"__i{name}__", lambda x, y: (compute if x.is_scalar else write)(x, y))
 
 
-for _name in "add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift":
+for _name in (
+    "add",
+    "sub",
+    "mul",
+    "truediv",
+    "floordiv",
+    "mod",
+    "pow",
+    "and",
+    "or",
+    "xor",
+    "lshift",
+    "rshift",
+):
     _replace_scalars_in_place(_name)
 
 
