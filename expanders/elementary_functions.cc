@@ -30,8 +30,9 @@ Tensor logarithm(In x) {
 
 /*! \brief e^|x| / 2 where the other term no longer counts. It overflows no sooner than it must. */
 Tensor unlessLarge(In size, In moderate) {
-  Tensor root = exp(size * 0.5);
-  return where(size < 80, moderate, (0.5 * root) * root);
+  constexpr double kNearLn2 = 0x1.63p-1;  // Few enough bits to be subtracted exactly.
+  Tensor nearly = exp(size - kNearLn2);
+  return where(size < 80, moderate, nearly + nearly * std::expm1(kNearLn2 - std::numbers::ln2));
 }
 
 Tensor sinh(In x) {

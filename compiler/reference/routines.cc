@@ -30,7 +30,9 @@ void orderRow(std::span<const Element> row, DType type, gk::RoutineOp op,
   };
   std::vector<int64_t> order(row.size());
   std::iota(order.begin(), order.end(), 0);
-  llvm::stable_sort(order, [&](int64_t a, int64_t b) { return less(row[a], row[b]); });
+  llvm::sort(order, [&](int64_t a, int64_t b) {
+    return less(row[a], row[b]) || (!less(row[b], row[a]) && a < b);
+  });
   double error = 0;
   for (Element x : row) error = std::max(error, x.error);
   auto areClose = [&](size_t a, size_t b) {

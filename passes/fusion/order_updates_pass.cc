@@ -48,10 +48,11 @@ class KernelOrder {
     SmallVector<gk::KernelOp> sorted(kernels_.size());
     for (auto [position, kernel] : llvm::enumerate(kernels_)) sorted[dag_.rank(position)] = kernel;
     DenseMap<Operation*, unsigned> stages = gk::stagesOf(*end->getBlock());
-    if (!stages.empty())
-      std::ranges::stable_sort(sorted, {},
-                               [&](gk::KernelOp kernel) { return stages.lookup(kernel); });
-    for (gk::KernelOp kernel : sorted) kernel->moveBefore(end);
+    std::map<unsigned, SmallVector<gk::KernelOp>> byStage;
+    for (gk::KernelOp kernel : sorted) byStage[stages.lookup(kernel)].push_back(kernel);
+    for (const auto& [stage, own] : byStage) {
+      for (gk::KernelOp kernel : own) kernel->moveBefore(end);
+    }
   }
 
  private:

@@ -34,7 +34,7 @@ def refuses_edit(cause, path, value):
 
 def test_unsupported():
     refuses("unknown op 'Frobnicate'", "Frobnicate", [X])
-    refuses("sparse CSR ops are not supported", "CSRMV", [X])
+    refuses("takes 4 operands, not 1", "CSRMV", [X])
     refuses("embed Python source", "Custom", [X])
     refuses_edit("'aicore' are not supported", ["process"], "aicore")
     refuses_edit("tiled format FRACTAL_NZ", ["input_desc", 0, 0, "format"], "FRACTAL_NZ")

@@ -127,9 +127,12 @@ def test_branch_that_guards_an_index():
     assert [compiled(model)(np.float32(x))[0][0] for x in ([1, 3], [1, 3, 7])] == [4, 7]
 
 
-def test_shape_from_data_is_refused():
+def test_shape_from_data():
     model = model_of("[fold] y = Reshape(x, s)", {"x": normal(6), "s": np.array([2, 3])})
-    assert "fold" in refusal(lambda: compiled(model))
+    model, x = compiled(model), normal(6)
+    for shape in [2, 3], [-1, 1], [3, 2]:
+        assert_close(model(x, np.array(shape))[0], x.reshape(shape))
+    assert "fold" in refusal(lambda: model(x, np.array([4, 2])))
 
 
 def test_ops_of_onnx_runtime():

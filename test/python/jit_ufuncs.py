@@ -13,6 +13,7 @@ special = [0, -0.0, np.inf, -np.inf, np.nan, 0.5, 1, -1, 1.5, -2.5, 8, 1000, 1e-
 floats = np.concatenate([special, np.random.default_rng(0).normal(0, 3, 16)])
 integers = np.array([0, 1, 2, 3, 7, 100, -1, -7, -128])
 bitwise = [np.bitwise_and, np.bitwise_or, np.bitwise_xor, np.invert]
+shifts = [np.left_shift, np.right_shift]
 on_bools = [*bitwise, np.add, np.multiply, np.absolute, np.maximum, np.less, np.logical_xor]
 
 
@@ -26,13 +27,13 @@ def check(ufuncs, a, b):
         )
 
 
-general = [ufunc for ufunc in FORMULAS if ufunc not in [*bitwise, np.matmul]]
+general = [ufunc for ufunc in FORMULAS if ufunc not in [*bitwise, *shifts, np.matmul]]
 for dtype in "float16", "float32", "float64":
     check(general, floats.astype(dtype), floats.astype(dtype))
 # NumPy refuses a negative power of an integer, and warns of the reciprocal of 0.
 for_integers = [ufunc for ufunc in general if ufunc not in (np.power, np.reciprocal, np.fmod)]
 for dtype in "int8", "uint16":
-    check(for_integers, integers.astype(dtype), integers.astype(dtype))
+    check(for_integers + bitwise + shifts, integers.astype(dtype), integers.astype(dtype))
 check([np.power, np.fmod], integers, integers[1:5])
 check(on_bools, np.array([False, True]), np.array([False, True]))
 numbers = (floats[5:] + 1j * floats[:4:-1]).astype(np.complex64)

@@ -3,7 +3,6 @@
  * \brief `ingot bench`: times each kernel, and the whole call, beside a plain copy.
  */
 #include "compiler/check/inputs.h"
-#include "runtime/sizes.h"
 #include "runtime/thread_pool.h"
 #include "tools/commands/bench_report.h"
 #include "tools/commands/source.h"
@@ -65,16 +64,16 @@ Status addCall(const Result<measure::Timing>& timing, const measure::Workload& w
 
 Status timeOnDevice(const measure::Workload& work, runtime::gpu::Program& program,
                     BenchReport& report) {
-  Result<std::vector<int64_t>> sizes = runtime::evaluateSizes(report.plan, report.symbols);
-  if (!sizes.ok()) return sizes.status();
+  Result<runtime::PreparedCall> call = work.prepare();
+  if (!call.ok()) return call.status();
   Result<measure::DeviceWorkload> device = measure::DeviceWorkload::upload(work, program);
   if (!device.ok()) return device.status();
   for (auto [i, launch] : llvm::enumerate(report.plan.launches)) {
-    int64_t bytes = (*sizes)[launch.bytesRead] + (*sizes)[launch.bytesWritten];
+    int64_t bytes = call->size(launch.bytesRead) + call->size(launch.bytesWritten);
     Result<measure::Timing> timing =
         device->time(i, bytes, kBudgetMicros / report.plan.launches.size());
     if (!timing.ok()) return timing.status();
-    report.kernels.push_back({*timing, launch.predictedMicros, bytes, (*sizes)[launch.operations]});
+    report.kernels.push_back({*timing, launch.predictedMicros, bytes, call->size(launch.operations)});
   }
   Result<double> host = device->timeHost();
   if (!host.ok()) return host.status();

@@ -106,25 +106,26 @@ Result<Workload> Workload::create(const runtime::Model& model, const WorkloadOpt
   Result<std::vector<int64_t>> sizes = runtime::evaluateSizes(model.plan(), options.symbols);
   if (!sizes.ok()) return sizes.status();
   Workload work(model, pool);
-  if (Status placed = work.layOut(options, *sizes, arena); !placed.ok()) return placed;
+  if (Status placed = work.layOut(options, *sizes, {}, arena); !placed.ok()) return placed;
+  if (!runtime::measuresOutputs(model.plan())) return work;
 
-  for (size_t i = 0; i < work.inputs_.size(); ++i) {
-    RandomOptions& values = work.values_.emplace_back(options.seed + i, /*positive=*/true);
-    if (int64_t limit = model.plan().inputs[i].indexLimit; limit >= 0) {
-      values.indexLimit = (*sizes)[limit];
-    }
-    if (options.isRead[i]) fill(work.inputs_[i], values, pool);
-  }
-  return work;
+  // The same seed gives the same inputs again, now beside outputs of the right size.
+  Result<std::vector<runtime::Shape>> shapes = model.outputShapes(work.inputs_);
+  if (!shapes.ok()) return shapes.status();
+  Workload sized(model, pool);
+  if (Status placed = sized.layOut(options, *sizes, *shapes, arena); !placed.ok()) return placed;
+  return sized;
 }
 
 Status Workload::layOut(const WorkloadOptions& options, std::span<const int64_t> sizes,
-                        Arena& arena) {
+                        std::span<const runtime::Shape> outputs, Arena& arena) {
   const runtime::Plan& plan = model_->plan();
   int64_t total = 0;
   for (auto [specs, views] : {std::pair(&plan.inputs, &inputs_), {&plan.outputs, &outputs_}}) {
     for (const runtime::TensorSpec& spec : *specs) {
-      const runtime::Shape& shape = shapes_.emplace_back(runtime::shapeOf(spec, sizes));
+      bool isGiven = views == &outputs_ && !outputs.empty();
+      const runtime::Shape& shape =
+          shapes_.emplace_back(isGiven ? outputs[views->size()] : runtime::shapeOf(spec, sizes));
       Result<int64_t> bytes = runtime::countBytes(spec.dtype, shape);
       if (!bytes.ok() || __builtin_add_overflow(total, *bytes, &total) || total > INT64_MAX / 2) {
         return runtime::failure("tensor '", spec.name, "' is too large");
@@ -156,6 +157,12 @@ Status Workload::layOut(const WorkloadOptions& options, std::span<const int64_t>
   if (!room.ok()) return room.status();
   traffic_ = {read.place(room->read), written.place(room->written), updated.place(room->updated)};
   unused.place({room->read.data + read.room()});
+
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    RandomOptions& values = values_.emplace_back(options.seed + i, /*positive=*/true);
+    if (int64_t limit = plan.inputs[i].indexLimit; limit >= 0) values.indexLimit = sizes[limit];
+    if (options.isRead[i]) fill(inputs_[i], values, *pool_);
+  }
   return {};
 }
 

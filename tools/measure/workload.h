@@ -54,8 +54,9 @@ class Workload {
  private:
   Workload(const runtime::Model& model, runtime::ThreadPool& pool) : model_(&model), pool_(&pool) {}
 
+  /*! \brief Places and fills the tensors. Without shapes of `outputs`, the sizes decide them. */
   runtime::Status layOut(const WorkloadOptions& options, std::span<const int64_t> sizes,
-                         Arena& arena);
+                         std::span<const runtime::Shape> outputs, Arena& arena);
   /*! \brief Before each round: refills updated inputs that have drifted. */
   void refreshUpdatedInputs();
   runtime::Result<Timing> time(const std::function<runtime::Status()>& subject,
