@@ -18,7 +18,7 @@ namespace {
 // Sorting takes about this many nanoseconds for each key.
 constexpr int64_t kKeyWork = 3;
 // Longer rows are cut into parts, if there are too few to keep threads busy.
-constexpr int64_t kLongRow = 4096;
+constexpr int64_t kLongRow = 16384;
 constexpr int64_t kEnoughRows = 32;
 constexpr int64_t kBlock = 1024;
 
@@ -63,7 +63,7 @@ void sortKeys(Key* keys, int64_t count, int64_t wanted, Executor& executor, cons
   std::array<int64_t, kMostParts + 1> cuts = {0};
   cuts.back() = count;
   int64_t parts = 1;
-  for (; parts < std::ssize(cuts) - 1 && count / parts > kLongRow * parts; parts *= 2) {
+  for (; parts < std::ssize(cuts) - 1 && count / parts > kLongRow / 4 * parts; parts *= 2) {
     executor.parallelFor(parts, [&, step = kMostParts / parts](int64_t begin, int64_t end) {
       for (size_t at = begin * step; at < end * step; at += step)
         cuts[at + step / 2] = cuts[at] + loops.divide(keys + cuts[at], cuts[at + step] - cuts[at]);

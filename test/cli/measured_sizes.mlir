@@ -5,7 +5,7 @@
 // RUN: ingot explain %s --html %t.html
 // RUN: ingot bench %s | FileCheck %s --check-prefix=BENCH
 // RUN: ingot bench %s --target cuda-sim | FileCheck %s --check-prefix=BENCH
-// RUN: ingot check %s --tune
+// RUN: ingot run %s --tune
 
 // CHECK: Compress
 // CHECK: Sort

@@ -3,9 +3,12 @@
 """The ops of quantised models, against integer arithmetic in NumPy and ONNX's own evaluator."""
 
 import itertools
+import subprocess
+import tempfile
 
 import ml_dtypes
 import numpy as np
+import onnx
 from onnx.reference import ReferenceEvaluator
 from onnx_models import TARGET, assert_close, compiled, model_of, normal, run_tests
 
@@ -80,6 +83,24 @@ def test_products_that_give_floats():
     rounded = (np.clip(np.rint(x / scale) + zero, 0, 255) - zero) * scale
     body = "y = com.microsoft.DynamicQuantizeMatMul(x, b, bs, bz, c)"
     assert_close(result_of(body, {"x": x}, weights), rounded @ b + weights["c"])
+
+
+def test_products_of_dequantised_bytes():
+    a = codes(np.int8, 6, 24)
+    weights = {"s": F(0.02), "z": np.int8(-7), "b": codes(np.int8, 24, 24), "c": normal(24)}
+    weights |= {"bs": normal(24) ** 2, "bz": codes(np.int8, 24)}
+    x = centred(a, -7) * 0.02
+    for axis, product in itertools.product((0, 1), ("MatMul(x, w)", "Gemm<transB=1>(x, w, c)")):
+        body = f"x = DequantizeLinear(a, s, z) w = DequantizeLinear<axis={axis}>(b, bs, bz)"
+        model = model_of(f"{body} y = {product}", {"a": a}, weights=weights)
+        zero, scale = (np.expand_dims(weights[name], 1 - axis) for name in ("bz", "bs"))
+        w = centred(weights["b"], zero) * scale.astype(float)
+        is_turned = product.startswith("Gemm")
+        assert_close(compiled(model)(a)[0], x @ w.T + weights["c"] if is_turned else x @ w)
+        with tempfile.NamedTemporaryFile(suffix=".onnx") as file:
+            onnx.save(model, file.name)
+            kernels = subprocess.check_output(["ingot", "compile", file.name, "--emit", "kernels"])
+        assert (b"bytewise" in kernels) == (axis != is_turned), (axis, product)
 
 
 def test_ops_that_quantise_again():

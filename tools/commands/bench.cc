@@ -73,7 +73,8 @@ Status timeOnDevice(const measure::Workload& work, runtime::gpu::Program& progra
     Result<measure::Timing> timing =
         device->time(i, bytes, kBudgetMicros / report.plan.launches.size());
     if (!timing.ok()) return timing.status();
-    report.kernels.push_back({*timing, launch.predictedMicros, bytes, call->size(launch.operations)});
+    report.kernels.push_back(
+        {*timing, launch.predictedMicros, bytes, call->size(launch.operations)});
   }
   Result<double> host = device->timeHost();
   if (!host.ok()) return host.status();

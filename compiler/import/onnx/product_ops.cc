@@ -3,6 +3,7 @@
  * \brief ONNX's matrix products.
  */
 #include "compiler/import/onnx/ops.h"
+#include "compiler/import/onnx/quantized_ops.h"
 
 namespace ingot::onnx {
 namespace {
@@ -46,6 +47,7 @@ Results gemm(const Node& node) {
 }  // namespace
 
 Tensor multiply(const Node& node, const Tensor& a, const Tensor& b) {
+  if (std::optional<Tensor> exact = productOfBytes(node, a, b)) return *exact;
   Tensor y =
       node.product(a.rank() == 1 ? insertAxis(a, 0) : a, b.rank() == 1 ? insertAxis(b, 1) : b);
   if (a.rank() == 1) y = dropAxes(y, -2);

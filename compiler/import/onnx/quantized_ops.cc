@@ -2,6 +2,8 @@
  * \file quantized_ops.cc
  * \brief The ops of quantised models: ONNX's, and those that ONNX Runtime's tools write.
  */
+#include "compiler/import/onnx/quantized_ops.h"
+
 #include "compiler/import/onnx/ops.h"
 #include "dialects/weights.h"
 #include "expanders/sliding.h"
@@ -17,6 +19,9 @@ Tensor asFloat32(const Tensor& x) { return cast(x, x.scope().builder().getF32Typ
 
 bool isZero(const Tensor& x) {
   if (!x) return false;
+  if (mlir::Operation* op = x.value().getDefiningOp();
+      llvm::isa_and_present<gk::ViewOp, gk::CastOp>(op))
+    return isZero({x.scope(), op->getOperand(0)});
   if (auto weight = x.value().getDefiningOp<gk::WeightOp>())
     return bytesOf(weight).find_first_not_of('\0') == StringRef::npos;
   auto constant = x.value().getDefiningOp<gk::ConstantOp>();
@@ -271,7 +276,62 @@ Results matMulOfBits(const Node& node) {
   return cast(withBias(node, multiply(node, widen(node[0]), w), 5), node[0].element());
 }
 
+/*! \brief What `dequantize` was given. The parameters have the rank of the codes. */
+struct Dequantized {
+  Tensor codes;
+  Tensor scale;
+  Tensor zero;
+};
+
+std::optional<Dequantized> sourcesOf(const Tensor& x) {
+  if (auto turn = x.value().getDefiningOp<gk::TransposeOp>();
+      turn && llvm::equal(turn.getPermutation(), Axes{1, 0})) {
+    auto turned = sourcesOf({x.scope(), turn->getOperand(0)});
+    if (!turned) return {};
+    return Dequantized{swapAxes(turned->codes, 0, 1), swapAxes(turned->scale, 0, 1),
+                       swapAxes(turned->zero, 0, 1)};
+  }
+  auto scaled = x.value().getDefiningOp<gk::MulOp>();
+  auto real = scaled ? scaled->getOperand(0).getDefiningOp<gk::CastOp>() : nullptr;
+  auto centered = real ? real.getInput().getDefiningOp<gk::SubOp>() : nullptr;
+  auto wide = centered ? centered->getOperand(0).getDefiningOp<gk::CastOp>() : nullptr;
+  if (!wide) return {};
+  auto unspread = [&](mlir::Value value) {
+    auto spread = value.getDefiningOp<gk::BroadcastOp>();
+    return Tensor(x.scope(), spread ? spread->getOperand(0) : value);
+  };
+  // A zero point that was never a byte may be too large for the sums.
+  mlir::Value zero = centered->getOperand(1);
+  while (auto view = zero.getDefiningOp<gk::ViewOp>()) zero = view->getOperand(0);
+  auto widened = zero.getDefiningOp<gk::CastOp>();
+  mlir::Type code = gk::elementOf(wide.getInput());
+  if (!widened || gk::elementOf(widened.getInput()) != code || !gk::isInteger(code) ||
+      gk::bytesOf(code) != 1 || !gk::elementOf(wide).isSignlessInteger(32)) {
+    return {};
+  }
+  return Dequantized{{x.scope(), wide.getInput()},
+                     unspread(scaled->getOperand(1)),
+                     unspread(centered->getOperand(1))};
+}
+
 }  // namespace
+
+std::optional<Tensor> productOfBytes(const Node& node, const Tensor& a, const Tensor& b) {
+  constexpr int64_t kMaxDepth = INT32_MAX / (255 * 255);
+  if (!a || !b || a.rank() < 2 || b.rank() != 2 || !a.element().isF32() || !b.element().isF32() ||
+      b.extent(0).asConstant().value_or(INT64_MAX) > kMaxDepth) {
+    return {};
+  }
+  std::optional<Dequantized> left = sourcesOf(a);
+  std::optional<Dequantized> right = sourcesOf(b);
+  if (!left || !right || gk::product(left->scale.shape()) != 1 ||
+      gk::product(left->zero.shape()) != 1 || right->scale.extent(0) != 1 ||
+      right->zero.extent(0) != 1) {
+    return {};
+  }
+  return scaledProduct(node, left->codes, left->scale, left->zero, right->codes, right->scale,
+                       right->zero);
+}
 
 Family quantizedOps() {
   constexpr StringRef kSliding = "auto_pad dilations group kernel_shape pads strides";

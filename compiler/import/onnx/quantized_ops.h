@@ -1,0 +1,15 @@
+/*!
+ * \file quantized_ops.h
+ * \brief Products whose factors a model has only just dequantised.
+ */
+#pragma once
+
+#include "compiler/import/onnx/node.h"
+
+namespace ingot::onnx {
+
+/*! \brief The product from the bytes themselves, if both factors are such and their scales allow.
+ */
+std::optional<Tensor> productOfBytes(const Node& node, const Tensor& a, const Tensor& b);
+
+}  // namespace ingot::onnx
