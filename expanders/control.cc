@@ -101,9 +101,10 @@ Results forSteps(Scope& scope, const Expr& count, ArrayRef<Tensor> initial, Roun
   Tensor step = loop.states().back();
   Results next = round(step, loop.states().drop_back());
   Results results(loop.states().begin(), loop.states().end() - 1);
-  if (!scope.require(next.size() >= initial.size(), "a loop of {0} states gives {1}",
-                     initial.size(), next.size()))
-    return results;
+  // Callers count on a result for each value of a round, even after a mistake.
+  scope.require(next.size() >= initial.size(), "a loop of {0} states gives {1}", initial.size(),
+                next.size());
+  if (next.size() < initial.size()) return results;
   Results rows(next.begin() + initial.size(), next.end());
   for (const Tensor& row : rows)
     results.push_back(build(Routine::Collect, {flatten(row), reshape(step, {1})},

@@ -55,7 +55,7 @@ TEST(Calls, AskForOutputsWhoseShapeTheDataDecide) {
     output->data = values->data();
     return 0;
   };
-  for (auto [count, expected] :
+  for (const auto& [count, expected] :
        {std::pair(122, Floats{58, 58, 59, 59, 60, 60}), {5, {}}, {60, {58, 59}}}) {
     Host given({count});
     ingot_tensor input = given.tensor();

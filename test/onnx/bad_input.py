@@ -107,6 +107,17 @@ def test_functions_that_multiply_are_counted_before_they_are_inlined():
     refuses_model(model, "bad.onnx: the graph is past the limit of 262144 nodes")
 
 
+def test_mistakes_before_and_inside_loops():
+    x = {"x": normal(2, 3, 5)}
+    for op, gates in ("RNN", 1), ("GRU", 3), ("LSTM", 4):
+        for width, rows in (6, gates * 4), (5, gates * 4 + 1):
+            weights = {"w": normal(1, gates * 4, width), "r": normal(1, rows, 4)[:, : rows - 2]}
+            refuses_model(model_of(f"[cell] y = {op}(x, w, r)", x, weights=weights), "cell")
+    for step in "{ t = MatMul(s, s) u = Neg(t) }", "{ t = Concat<axis=0>(s, s) u = Neg(t) }":
+        body = f"[scan] y, z = Scan<num_scan_inputs=1, body=step (s, r) => (t, u) {step}>(x, x)"
+        refuses_model(model_of(body, x))
+
+
 def test_impossible_sizes():
     for shape in [2**40, 2**40], [-5, 8]:
         model = product()
