@@ -21,7 +21,8 @@ LogicalResult checkInputs(func::FuncOp graph) {
     if (!gk::isTensor(input.getType())) {
       return graph.emitError("input '")
              << name << "' must be a tensor of a known type with static or named sizes, not "
-             << input.getType();
+             << input.getType() << "; the limits are rank " << gk::kMaxRank << " and "
+             << gk::kMaxElements << " elements";
     }
     if (name.empty()) return graph.emitError("an input has an empty name");
     if (!names.insert(name).second) return graph.emitError("two inputs are named '") << name << "'";

@@ -46,8 +46,7 @@ template <int Count, typename Real, typename Index>
 INGOT_INLINE bool multiplyStrip(const SparseProduct<Real, Index>& p, int64_t row, int64_t first,
                                 int64_t lastEntry) {
   constexpr int64_t kWidth = kLanes<Real>;
-  constexpr int64_t kEntriesAhead = 24;
-  constexpr int kSecondCache = 2;
+  constexpr int64_t kEntriesAhead = 16;
   int64_t rest = p.width - first - (Count - 1) * kWidth;
   Vector<Real> sums[Count] = {};
   for (int64_t entry = p.offsets[row]; entry < p.offsets[row + 1]; ++entry) {
@@ -57,12 +56,12 @@ INGOT_INLINE bool multiplyStrip(const SparseProduct<Real, Index>& p, int64_t row
     const Real* ahead = p.dense + std::min<uint64_t>(later, p.depth - 1) * p.width + first;
 #pragma GCC unroll 4
     for (int i = 0; i < Count; ++i) {
-      if (i * kVectorBytes % 64 == 0) __builtin_prefetch(ahead + i * kWidth, 0, kSecondCache);
+      if (i * kVectorBytes % 64 == 0) __builtin_prefetch(ahead + i * kWidth);
       sums[i] += p.values[entry] * (i + 1 < Count ? load(terms + i * kWidth)
                                                   : loadFirst<Real>(terms + i * kWidth, rest, 0));
     }
     // A row that starts inside a line ends in one more.
-    __builtin_prefetch(ahead + (Count - 1) * kWidth + std::min(rest, kWidth) - 1, 0, kSecondCache);
+    __builtin_prefetch(ahead + (Count - 1) * kWidth + std::min(rest, kWidth) - 1);
   }
   Real* result = p.result + row * p.width + first;
 #pragma GCC unroll 4
