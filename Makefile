@@ -30,7 +30,7 @@ demo: build/build.ninja
 	$(INGOT) bench $(EXAMPLE)
 
 test: build
-	ctest --test-dir build --output-on-failure
+	ctest --test-dir build --parallel $(JOBS) --output-on-failure
 
 test-gpu: build
 	@test/gpu/on_hardware.sh '$(GRAPHS)'
