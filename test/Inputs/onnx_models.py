@@ -50,11 +50,3 @@ def assert_close(actual, expected, label="", tolerance=1e-5):
     assert actual.shape == expected.shape, (label, actual.shape, expected.shape)
     largest = np.abs(expected[np.isfinite(expected)]).max(initial=0)
     np.testing.assert_allclose(actual, expected, 0, tolerance * largest, err_msg=str(label))
-
-
-def run_tests(scope):
-    tests = [test for name, test in scope.items() if name.startswith("test_")]
-    assert tests
-    for test in tests:
-        with np.errstate(all="ignore"):
-            test()

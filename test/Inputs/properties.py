@@ -65,11 +65,3 @@ def refuses(function, *arguments, saying, kind=ValueError):
         assert saying in str(error), error
     else:
         raise AssertionError(f"not refused: {saying}")
-
-
-def run_tests(scope):
-    tests = [test for name, test in scope.items() if name.startswith("test_")]
-    assert tests
-    for test in tests:
-        with np.errstate(all="ignore"):
-            test()

@@ -3,8 +3,9 @@
 """Elementary, special and bitwise functions against NumPy and SciPy, within their stated bounds."""
 
 import numpy as np
+from graph_builder import run_tests
 from ingot import ops
-from properties import SPECIAL, TARGET, agrees, assert_same, awkward, jit, normal, random, run_tests
+from properties import SPECIAL, TARGET, agrees, assert_same, awkward, jit, normal, random
 from scipy import special
 
 COUNT = 20000 if TARGET == "cpu" else 1000

@@ -3,8 +3,9 @@
 """Gathers, scatters and diagonals against NumPy, with repeated indices and none."""
 
 import numpy as np
+from graph_builder import run_tests
 from ingot import ops
-from properties import agrees, assert_same, awkward, jit, normal, random, refuses, run_tests
+from properties import agrees, assert_same, awkward, jit, normal, random, refuses
 
 UFUNCS = {"sum": np.add, "prod": np.multiply, "max": np.maximum, "min": np.minimum}
 

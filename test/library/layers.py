@@ -3,8 +3,9 @@
 """Resizing, block-sparse attention and random numbers, against their definitions in NumPy."""
 
 import numpy as np
+from graph_builder import run_tests
 from ingot import ops
-from properties import agrees, assert_same, jit, normal, refuses, run_tests
+from properties import agrees, assert_same, jit, normal, refuses
 from scipy import ndimage, special, stats
 
 

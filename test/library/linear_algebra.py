@@ -6,8 +6,9 @@ import itertools
 
 import numpy as np
 import scipy.linalg
+from graph_builder import run_tests
 from ingot import ops
-from properties import agrees, assert_same, jit, normal, refuses, run_tests
+from properties import agrees, assert_same, jit, normal, refuses
 
 SHAPES = (2, 3, 5), (1, 1, 1), (0, 2, 3), (2, 1, 0), (1, 2, 70)
 

@@ -3,8 +3,9 @@
 """Sorting, searching, counting and selecting by value, against NumPy."""
 
 import numpy as np
+from graph_builder import run_tests
 from ingot import ops
-from properties import TARGET, agrees, assert_same, awkward, jit, normal, random, refuses, run_tests
+from properties import TARGET, agrees, assert_same, awkward, jit, normal, random, refuses
 
 TYPES = (
     np.float32,

@@ -3,8 +3,9 @@
 """CSR matrices against SciPy, and row-sparse tensors against their dense forms."""
 
 import numpy as np
+from graph_builder import run_tests
 from ingot import ops
-from properties import agrees, assert_same, jit, normal, random, refuses, run_tests
+from properties import agrees, assert_same, jit, normal, random, refuses
 from scipy import sparse
 
 

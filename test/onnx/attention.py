@@ -3,7 +3,8 @@
 """Attention in each spelling, its look-alikes, and the key-value cache."""
 
 import numpy as np
-from onnx_models import TARGET, assert_close, compiled, model_of, normal, run_tests, skeletons
+from graph_builder import run_tests
+from onnx_models import TARGET, assert_close, compiled, model_of, normal, skeletons
 
 HEADS, WIDTH = 4, 20
 NUMBERS = {"zero": 0, "hidden": -np.inf, "scale": WIDTH**-0.5, "root": WIDTH**-0.25}

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import onnx
 from command_line import attempt, contents, enter_scratch_folder, ingot, refuses, save_tensors
-from onnx_models import model_of, normal, run_tests
+from graph_builder import run_tests
+from onnx_models import model_of, normal
 
 enter_scratch_folder()
 X = {"x": normal(3, 8)}

@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 import onnx
 from command_line import contents, enter_scratch_folder, ingot, refuses, save_tensors
+from graph_builder import run_tests
 from ingot import load
-from onnx_models import assert_close, model_of, normal, run_tests
+from onnx_models import assert_close, model_of, normal
 
 enter_scratch_folder()
 X, W = normal(5, 256), normal(256, 300)

@@ -4,7 +4,8 @@
 import math
 
 import numpy as np
-from onnx_models import assert_close, compiled, model_of, normal, run_tests
+from graph_builder import run_tests
+from onnx_models import assert_close, compiled, model_of, normal
 
 
 def refusal(action):

@@ -6,8 +6,9 @@ import tempfile
 
 import ingot
 import numpy as np
+from graph_builder import run_tests
 from onnx.reference import ReferenceEvaluator
-from onnx_models import assert_close, compiled, model_of, normal, run_tests
+from onnx_models import assert_close, compiled, model_of, normal
 
 
 def agrees(body, calls, outputs=("y",), **options):

@@ -6,7 +6,8 @@ import re
 import time
 
 import numpy as np
-from onnx_models import TARGET, compiled, model_of, normal, run_tests, skeletons
+from graph_builder import run_tests
+from onnx_models import TARGET, compiled, model_of, normal, skeletons
 
 NAN, INF = np.nan, np.inf
 INT_MIN = -(2**31)

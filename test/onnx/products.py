@@ -5,7 +5,8 @@
 import itertools
 
 import numpy as np
-from onnx_models import TARGET, assert_close, compiled, model_of, normal, run_tests, skeletons
+from graph_builder import run_tests
+from onnx_models import TARGET, assert_close, compiled, model_of, normal, skeletons
 
 # The host's own register tile, and that of AVX2.
 CPUS = [None, "x86-64-v3"] if TARGET == "cpu" else [None]

@@ -9,8 +9,9 @@ import tempfile
 import ml_dtypes
 import numpy as np
 import onnx
+from graph_builder import run_tests
 from onnx.reference import ReferenceEvaluator
-from onnx_models import TARGET, assert_close, compiled, model_of, normal, run_tests
+from onnx_models import TARGET, assert_close, compiled, model_of, normal
 
 # With and without instructions for dot products of bytes.
 CPUS = [None, "x86-64-v3"] if TARGET == "cpu" else [None]
