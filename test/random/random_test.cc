@@ -1,11 +1,15 @@
 /*!
  * \file random_test.cc
- * \brief Compiled random graphs against the interpreter. INGOT_RANDOM_SEEDS=FIRST:COUNT picks them.
+ * \brief Compiled random graphs against the interpreter.
+ *
+ * INGOT_RANDOM_SEEDS=FIRST:COUNT picks them. With FIRST:COUNT:N, only every Nth seed runs on all
+ * targets, and the rest on this processor alone, which takes a fifth of the time.
  */
 #include <gtest/gtest.h>
 
 #include <cstdlib>
 
+#include "compiler/pipeline.h"
 #include "llvm/ADT/StringSet.h"
 #include "mlir/IR/Verifier.h"
 #include "test/random/generator.h"
@@ -52,22 +56,28 @@ TEST_F(RandomGraphs, DefaultSeedsUseEveryPrimitiveAndType) {
 TEST_F(RandomGraphs, MatchTheInterpreter) {
   uint64_t first = 0;
   uint64_t count = kDefaultSeeds;
+  uint64_t every = 1;
   if (const char* seeds = std::getenv("INGOT_RANDOM_SEEDS")) {
     auto [left, right] = llvm::StringRef(seeds).split(':');
-    ASSERT_FALSE(left.getAsInteger(10, first) || right.getAsInteger(10, count))
-        << "INGOT_RANDOM_SEEDS must be FIRST:COUNT";
+    auto [middle, last] = right.split(':');
+    ASSERT_FALSE(left.getAsInteger(10, first) || middle.getAsInteger(10, count) ||
+                 (!last.empty() && last.getAsInteger(10, every)) || every == 0)
+        << "INGOT_RANDOM_SEEDS must be FIRST:COUNT or FIRST:COUNT:N";
   }
+  // Each trial is a child process, which inherits what LLVM sets up on first use.
+  llvm::cantFail(compile(*generateGraph(&context, 0).graph, {.threads = 1}));
 
   int failures = 0;
   double telling = 0;
   for (uint64_t seed = first; seed < first + count && failures < kMaxFailures; ++seed) {
     RandomGraph random = generateGraph(&context, seed);
     ASSERT_TRUE(mlir::succeeded(mlir::verify(*random.graph))) << "seed " << seed;
-    Verdict verdict = tryGraph(*random.graph, random.runs, seed);
+    Targets targets = seed % every == 0 ? Targets::kAll : Targets::kHost;
+    Verdict verdict = tryGraph(*random.graph, random.runs, seed, targets);
     telling += verdict.telling;
     if (verdict.kind == Verdict::Kind::kPassed) continue;
     minimise(random.graph, [&](mlir::func::FuncOp smaller) {
-      Verdict other = tryGraph(smaller, random.runs, seed);
+      Verdict other = tryGraph(smaller, random.runs, seed, targets);
       if (other.kind != verdict.kind) return false;
       verdict = std::move(other);
       return true;

@@ -133,7 +133,7 @@ Verdict tryCall(FuncOp graph, const runtime::Model& model, const CompileOptions&
     return {.kind = Kind::kCrashed, .message = "the call wrote outside a tensor"};
   }
 
-  auto comparison = reference::compare(graph.front(), inputs, serial.outputs, sizes, three);
+  auto comparison = reference::compare(graph.front(), inputs, serial.outputs, sizes, one);
   if (!comparison) {
     return {.kind = Kind::kCallFailed,
             .message = "only the interpreter failed: " + llvm::toString(comparison.takeError())};
@@ -152,7 +152,7 @@ Verdict tryCall(FuncOp graph, const runtime::Model& model, const CompileOptions&
   return {.telling = 1 - idle / std::max<int64_t>(comparison->elements, 1)};
 }
 
-Verdict tryHere(FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed) {
+Verdict tryHere(FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed, Targets scope) {
   std::vector<std::vector<Tensor>> inputs;
   for (auto [run, sizes] : llvm::enumerate(runs)) {
     std::vector<Tensor>& tensors = inputs.emplace_back();
@@ -173,6 +173,7 @@ Verdict tryHere(FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed) {
   // For these two, even small graphs are worth unrolling and splitting.
   if (seed % 3 == 1) targets.back().machine = INGOT_MACHINES "/one_multiprocessor.json";
   if (seed % 3 == 2) targets.back().machine = INGOT_MACHINES "/free_launches.json";
+  if (scope == Targets::kHost) targets.resize(1);
   Dice dice(seed);
   double telling = 0;
   for (const CompileOptions& options : targets) {
@@ -215,7 +216,7 @@ struct SharedVerdict {
 
 }  // namespace
 
-Verdict tryGraph(FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed) {
+Verdict tryGraph(FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed, Targets targets) {
   void* memory = mmap(nullptr, sizeof(SharedVerdict), PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) llvm::report_bad_alloc_error("cannot map a verdict");
@@ -226,7 +227,7 @@ Verdict tryGraph(FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed) {
     alarm(kTimeLimitSeconds);
     rlimit noCore = {};
     setrlimit(RLIMIT_CORE, &noCore);
-    Verdict verdict = tryHere(graph, runs, seed);
+    Verdict verdict = tryHere(graph, runs, seed, targets);
     *shared = {verdict.kind, verdict.telling};
     verdict.message.copy(shared->message.data(), shared->message.size() - 1);
     _exit(0);

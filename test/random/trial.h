@@ -17,11 +17,14 @@ struct Verdict {
   std::string message;
 };
 
+/*! \brief This processor alone, or AVX2 and a GPU too. */
+enum class Targets : uint8_t { kHost, kAll };
+
 /*!
  * \brief Tries the graph for each processor and at each of its sizes, on data made from `seed`.
  *
  * The work is done in a child process, so that a crash or a hang is a verdict like any other.
  */
-Verdict tryGraph(mlir::func::FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed);
+Verdict tryGraph(mlir::func::FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed, Targets targets);
 
 }  // namespace ingot::test
