@@ -29,12 +29,18 @@ target_include_directories(ingot_mlir SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${ML
 target_link_libraries(ingot_mlir INTERFACE MLIRIR MLIRPass MLIRFuncDialect MLIRTransforms
                       LLVMCore LLVMRemarks)
 
-# MLIR's core headers cost 8 s a file without these. clang-tidy visits all of a precompiled header
-# for each file, so the emitters' large dialects stay out of the one that the rest use.
-foreach(target ingot_pch ingot_codegen_pch)
+# MLIR's core headers cost 8 s a file without these, and the gk dialect's 0.7 s. clang-tidy visits
+# all of a precompiled header for each file, so the emitters' large dialects stay out of the one
+# that the rest use.
+foreach(target ingot_pch ingot_gk_pch ingot_codegen_pch)
   add_library(${target} OBJECT ${PROJECT_SOURCE_DIR}/cmake/pch.cc)
   target_link_libraries(${target} PRIVATE ingot_mlir)
   target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/pch.h)
+endforeach()
+foreach(target ingot_gk_pch ingot_codegen_pch)
+  ingot_expose_folder(${target} PRIVATE dialects)
+  add_dependencies(${target} ingot_dialect)
+  target_precompile_headers(${target} PRIVATE <dialects/gk.h>)
 endforeach()
 target_precompile_headers(ingot_codegen_pch PRIVATE ${PROJECT_SOURCE_DIR}/cmake/codegen_pch.h)
 
@@ -42,8 +48,10 @@ function(ingot_use_mlir target)
   target_link_libraries(${target} PUBLIC ingot_mlir)
   if(CMAKE_CURRENT_SOURCE_DIR MATCHES "/(codegen/[a-z]+|test/math)$")
     target_precompile_headers(${target} REUSE_FROM ingot_codegen_pch)
-  else()
+  elseif(target STREQUAL ingot_dialect)
     target_precompile_headers(${target} REUSE_FROM ingot_pch)
+  else()
+    target_precompile_headers(${target} REUSE_FROM ingot_gk_pch)
   endif()
 endfunction()
 

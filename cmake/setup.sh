@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs whatever is missing of the toolchain on Debian 12. Elsewhere, says what to install.
-# With --tests, the browser, the reference and the emulator that only the tests need, too.
+# With --tests, the browser, the reference, the emulator and the MPI that only the tests need, too.
 set -euo pipefail
 
 packages=(
@@ -11,7 +11,7 @@ packages=(
 if [[ ${1:-} == --tests ]]; then
   packages+=(
     chromium dpkg-dev file fonts-dejavu-core g++ libclang-22-dev libclang-rt-22-dev
-    libstdc++-12-dev-arm64-cross pkgconf python3-torch qemu-user
+    libopenmpi-dev libstdc++-12-dev-arm64-cross openmpi-bin pkgconf python3-torch qemu-user
   )
 fi
 
@@ -30,7 +30,7 @@ check_other_system() {
 Not found: ${absent[*]}
 Set-up is automatic only on Debian 12. Install Clang, LLD, LLVM and MLIR 22 with their headers and
 tools, CMake 3.25, Ninja, Python 3.11, zlib, zstd, LAPACK, nlohmann-json, protozero, CLI11 and
-GoogleTest, and try again. The tests also need Chromium, PyTorch, qemu-aarch64 and AArch64's C++
+GoogleTest, and try again. The tests also need Chromium, Open MPI, PyTorch, qemu-aarch64 and AArch64's C++
 library. Debian calls them:
   ${packages[*]}
 END

@@ -13,4 +13,4 @@ ingot_library(ingot_compiler MLIR
           machine_file.cc memory_plan.cc module_parts.cc pipeline.cc progress.cc signature.cc
           size_program.cc target.cc weights.cc
   USES ingot_attention ingot_cpu ingot_expand ingot_fusion ingot_gpu ingot_import ingot_layout
-       ingot_library_calls ingot_runtime ingot_simplify ingot_weights)
+       ingot_library_calls ingot_runtime ingot_shard ingot_simplify ingot_weights)

@@ -44,22 +44,40 @@ void describeLibraryCall(gk::KernelOp kernel, runtime::Launch& launch, SizeProgr
   auto dtypeOf = [](mlir::Value tensor) {
     return *runtime::findDType(gk::dtypeName(gk::elementOf(tensor)));
   };
+  auto idsOf = [&](llvm::ArrayRef<gk::Expr> values) {
+    std::vector<runtime::SizeId> ids;
+    for (const gk::Expr& value : values) ids.push_back(sizes(value));
+    return ids;
+  };
   // The runtime lists the same routines, after `kNone`.
   launch.routine = static_cast<runtime::Routine>(1 + static_cast<int>(*kernel.getRoutine()));
-  if (gk::RoutineOp call = gk::asRoutine(kernel)) {
+  auto describeTensors = [&](mlir::Operation* call) {
+    for (mlir::Value tensor : llvm::concat<mlir::Value>(call->getOperands(), call->getResults())) {
+      runtime::TensorSpec& spec = launch.call.tensors.emplace_back("", dtypeOf(tensor));
+      spec.shape = idsOf(gk::shapeOf(tensor));
+    }
+  };
+  if (gk::CollectiveOp call = gk::asCollective(kernel)) {
+    auto parts = [&](gk::SizesAttr counts) {
+      return counts ? idsOf(counts.getValues()) : std::vector<runtime::SizeId>();
+    };
+    launch.call.exchange = {
+        static_cast<uint32_t>(call.getAxis()),
+        static_cast<runtime::Combiner>(call.getCombiner().value_or(gk::Combiner::Sum)),
+        call.getPending(), parts(call.getSentAttr()), parts(call.getReceivedAttr())};
+    return describeTensors(call);
+  }
+  gk::RoutineOp call = gk::asRoutine(kernel);
+  if (call && call.getRoutine() != gk::Routine::Attention) {
     launch.call.setting = call.getDescending() ? 1 : 0;
     launch.call.complaint =
         gk::sourceName(call) + ": " + call.getComplaint().value_or("a size is negative").str();
-    for (mlir::Value tensor : llvm::concat<mlir::Value>(call->getOperands(), call->getResults())) {
-      runtime::TensorSpec& spec = launch.call.tensors.emplace_back("", dtypeOf(tensor));
-      for (const gk::Expr& extent : gk::shapeOf(tensor)) spec.shape.push_back(sizes(extent));
-    }
-    return;
+    return describeTensors(call);
   }
   launch.factorType = dtypeOf(kernel.getOperand(0));
   launch.resultType = dtypeOf(kernel.getResult(0));
-  for (const gk::Expr& size : kernel.getGeometryAttr().getValues())
-    launch.members.front().sizes.push_back(sizes(size));
+  launch.members.front().sizes =
+      idsOf((call ? call.getSizesAttr() : kernel.getGeometryAttr()).getValues());
 }
 
 }  // namespace ingot

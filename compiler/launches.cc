@@ -39,6 +39,7 @@ FailureOr<KernelCode> planLaunches(func::FuncOp graph, const gk::Target& target,
   GridPlanner grids(target, *result.module);
   plan.shareMicros = 2 * target.wakeMicros;
   SmallVector<int64_t> loops;
+  DenseMap<Operation*, int64_t> started;
   int64_t measured = 0;
   for (const gk::Launch& source : gk::launchesOf(graph)) {
     runtime::Launch launch{.name = "kernel" + std::to_string(plan.launches.size()),
@@ -61,7 +62,7 @@ FailureOr<KernelCode> planLaunches(func::FuncOp graph, const gk::Target& target,
       operations.push_back(code->operations);
       codes.push_back(code);
       if (kernel.getRoutine()) describeLibraryCall(kernel, launch, sizes);
-      if (target.isGpu() && std::ssize(code->sizes) + std::ssize(launch.buffersOf(position)) + 2 >
+      if (target.isGpu() && !kernel.getRoutine() && std::ssize(code->sizes) + std::ssize(launch.buffersOf(position)) + 2 >
                                 gk::kMaxLaunchWords) {
         return kernel.emitOpError("has more tensors and sizes than the ")
                << gk::kMaxLaunchWords - 2 << " that a launch on a GPU can take";
@@ -80,6 +81,9 @@ FailureOr<KernelCode> planLaunches(func::FuncOp graph, const gk::Target& target,
       launch.call.setting = measured;
       measured += std::ssize(gk::namesMeasuredBy(source.members.front()));
     }
+    if (launch.call.exchange.pending) started[source.members.front()] = std::ssize(plan.launches);
+    if (gk::KernelOp first = source.members.front(); launch.routine == runtime::Routine::kWait)
+      launch.call.setting = started.at(first.getOperand(0).getDefiningOp());
     plan.launches.push_back(std::move(launch));
   }
   return result;

@@ -66,6 +66,8 @@ constexpr Field kFields[] = {
     {"memory_total_bytes_per_us", &Target::allMemoryBytesPerMicro, 1, 1e11},
     {"memory_total_read_bytes_per_us", &Target::allMemoryLoadBytesPerMicro, 1, 1e11},
     {"memory_total_write_bytes_per_us", &Target::allMemoryStoreBytesPerMicro, 1, 1e11},
+    {"link_latency_us", &Target::linkMicros, 0.001, 1e6},
+    {"link_bytes_per_us", &Target::linkBytesPerMicro, 0.001, 1e9},
 };
 
 template <typename... Arguments>

@@ -6,6 +6,7 @@
 
 #include "dialects/kernel/target.h"
 #include "dialects/routines.h"
+#include "runtime/abi.h"
 
 namespace ingot {
 
@@ -54,21 +55,45 @@ void MemoryPlanner::finishLaunch() {
   }
 }
 
+void MemoryPlanner::placeBucket(gk::KernelOp allReduce) {
+  // Only the last operand may have a dynamic size.
+  SmallVector<uint64_t> offsets = {0};
+  for (Value operand : allReduce.getOperands().drop_back()) {
+    offsets.push_back(
+        llvm::alignTo(offsets.back() + gk::byteCount(operand).constantPart(), abi::kAlignment));
+  }
+  BufferRef slot = acquire(gk::byteCount(allReduce.getOperands().back()) +
+                           static_cast<int64_t>(offsets.back()));
+  sharers_[slot.index] = offsets.size();
+  for (auto [operand, offset] : llvm::zip(allReduce.getOperands(), offsets)) {
+    homes_[operand] = {slot.space, slot.index, offset};
+    usesLeft_[operand] = 2;
+  }
+}
+
+void MemoryPlanner::placeResult(OpResult result) {
+  if (homes_.contains(result)) return;
+  auto kernel = cast<gk::KernelOp>(result.getOwner());
+  auto isKernelOf = [](Operation* op, gk::Routine routine) {
+    auto call = dyn_cast<gk::KernelOp>(op);
+    return call && call.getRoutine() == routine;
+  };
+  if (result.hasOneUse() && isKernelOf(*result.user_begin(), gk::Routine::AllReduce))
+    return placeBucket(cast<gk::KernelOp>(*result.user_begin()));
+  bool mayStay = isKernelOf(kernel, gk::Routine::Reinterpret) ||
+                 isKernelOf(kernel, gk::Routine::AllReduce) || isKernelOf(kernel, gk::Routine::Wait);
+  Value source = mayStay ? kernel.getOperand(result.getResultNumber()) : Value();
+  bool stays = source && source.hasOneUse() && usesLeft_.erase(source);
+  BufferRef home = stays ? homes_[source] : acquire(gk::byteCount(result));
+  homes_[result] = home;
+  usesLeft_[result] = result.getNumUses() + 1;  // Storing it is a use too.
+}
+
 std::vector<BufferRef> MemoryPlanner::place(gk::KernelOp kernel, const gk::Expr& sharedBytes) {
   std::vector<BufferRef> buffers;
   for (Value operand : kernel.getOperands()) buffers.push_back(homes_[operand]);
-  for (Value result : kernel.getResults()) {
-    if (Value source = kernel.getNumOperands() > 0 ? kernel.getOperand(0) : Value();
-        gk::isRoutine(kernel, gk::Routine::Reinterpret) && !homes_.contains(result) &&
-        usesLeft_.contains(source) && source.hasOneUse()) {
-      usesLeft_.erase(source);
-      homes_[result] = BufferRef(homes_[source]);
-      usesLeft_[result] = result.getNumUses() + 1;
-    }
-    if (!homes_.contains(result)) {
-      homes_[result] = acquire(gk::byteCount(result));
-      usesLeft_[result] = result.getNumUses() + 1;  // Storing it is a use too.
-    }
+  for (OpResult result : kernel.getResults()) {
+    placeResult(result);
     buffers.push_back(homes_[result]);
   }
   if (sharedBytes != 0) {
@@ -76,9 +101,10 @@ std::vector<BufferRef> MemoryPlanner::place(gk::KernelOp kernel, const gk::Expr&
     dying_.push_back(buffers.back());
   }
   for (Value value : llvm::concat<Value>(kernel.getOperands(), kernel.getResults())) {
-    if (auto left = usesLeft_.find(value); left != usesLeft_.end() && --left->second == 0) {
-      dying_.push_back(homes_[value]);
-    }
+    auto left = usesLeft_.find(value);
+    if (left == usesLeft_.end() || --left->second > 0) continue;
+    unsigned& sharers = sharers_[homes_[value].index];
+    if (sharers == 0 || --sharers == 0) dying_.push_back(homes_[value]);
   }
   if (gk::isRoutine(kernel, gk::Routine::Repeat)) --openLoops_;
   if (gk::isRoutine(kernel, gk::Routine::While)) ++openLoops_;

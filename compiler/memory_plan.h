@@ -22,11 +22,15 @@ class MemoryPlanner {
 
  private:
   runtime::BufferRef acquire(const gk::Expr& bytes);
+  /*! \brief Lays the operands of an all-reduce out in one slot, for their kernels to store there. */
+  void placeBucket(gk::KernelOp allReduce);
+  void placeResult(mlir::OpResult result);
 
   runtime::Plan& plan_;
   SizeProgram& sizes_;
   llvm::DenseMap<mlir::Value, runtime::BufferRef> homes_;
   llvm::DenseMap<mlir::Value, unsigned> usesLeft_;  //!< For tensors in the workspace.
+  llvm::DenseMap<uint32_t, unsigned> sharers_;      //!< The live tensors in each bucket's slot.
   int openLoops_ = 0;
   uint32_t firstShared_ = 0;  //!< Earlier slots may hold something while later sizes are measured.
   std::vector<runtime::BufferRef> dying_;

@@ -13,6 +13,8 @@
 #include "compiler/signature.h"
 #include "compiler/target.h"
 #include "compiler/weights.h"
+#include "dialects/mesh.h"
+#include "expanders/merge_sort.h"
 #include "expanders/sparse.h"
 #include "llvm/Support/ProgramStack.h"
 #include "passes/attention/passes.h"
@@ -20,8 +22,10 @@
 #include "passes/fusion/passes.h"
 #include "passes/layout/passes.h"
 #include "passes/library/passes.h"
+#include "passes/shard/passes.h"
 #include "passes/simplify/passes.h"
 #include "passes/weights/separate.h"
+#include "runtime/ranks/job.h"
 
 namespace ingot {
 namespace {
@@ -77,17 +81,30 @@ struct Compilation {
         failed(run(passes::createSimplifyPass()))) {
       return failure();
     }
-    if (!target.isGpu() && has<gk::MatMulOp>(*graph) && has<gk::ExpOp>(*graph) &&
-        failed(run(passes::createFindAttentionPass(), passes::createSimplifyPass()))) {
-      return failure();
+    if ((*graph)->hasAttr(gk::kMeshAttr)) {
+      if (failed(run(passes::createShardPass(target, {rankOf(options)}), passes::createSimplifyPass())))
+        return failure();
+      describeShares(*graph, plan, sizes);
     }
+    if (has<gk::MatMulOp>(*graph) && has<gk::ExpOp>(*graph) && failed(findAttention(options)))
+      return failure();
     auto isOfIntegers = [](gk::MatMulOp product) { return gk::isInteger(gk::elementOf(product)); };
     if (target.has("avx2") && llvm::any_of(graph->getOps<gk::MatMulOp>(), isOfIntegers) &&
         failed(run(passes::createMultiplyBytesPass(), passes::createSimplifyPass()))) {
       return failure();
     }
-    if (target.isGpu()) graph->walk(expanders::expandSparseProduct);
+    if (target.isGpu() && has<gk::RoutineOp>(*graph)) {
+      graph->walk(expanders::expandSparseProduct);
+      graph->walk(expanders::expandOrdering);
+      if (failed(run(passes::createSimplifyPass()))) return failure();
+    }
     return run(passes::createContractPass());
+  }
+
+  LogicalResult findAttention(const CompileOptions& options) {
+    if (!target.isGpu()) return run(passes::createFindAttentionPass(), passes::createSimplifyPass());
+    if (options.fusion == Fusion::kNone) return success();
+    return run(passes::createCallAttentionPass(), passes::createSimplifyPass());
   }
 
   LogicalResult runKernelStages(const CompileOptions& options, Stage last) {
@@ -96,7 +113,7 @@ struct Compilation {
     if (has<gk::AttendOp>(*graph) && plan.measured.empty() &&
         failed(run(passes::createGrowCachesPass())))
       return failure();
-    if (has<gk::RoutineOp>(*graph) && failed(run(passes::createCallRoutinesPass())))
+    if ((has<gk::RoutineOp>(*graph) || has<gk::CollectiveOp>(*graph)) && failed(run(passes::createCallRoutinesPass())))
       return failure();
     passes::FusePassOptions fusing{.merge = options.fusion != Fusion::kNone, .explain = explains};
     if (failed(run(passes::createFusePass(target, fusing), passes::createOrderUpdatesPass(),
@@ -166,6 +183,19 @@ llvm::Error restoreWeights(const gk::Target& target, func::FuncOp graph,
   compilation.target = target;
   if (failed(compilation.simplify(options))) return compilation.diagnostic.takeError();
   return fillWeights(*passes::separateWeights(*compilation.graph, target), options.threads, plan);
+}
+
+llvm::Expected<runtime::Plan> describeGraph(func::FuncOp graph) {
+  Compilation compilation(graph);
+  if (failed(compilation.run(passes::createExpandPass())) ||
+      failed(describeSignature(*compilation.graph, compilation.plan, compilation.sizes))) {
+    return compilation.diagnostic.takeError();
+  }
+  return std::move(compilation.plan);
+}
+
+int64_t rankOf(const CompileOptions& options) {
+  return options.rank == -1 ? runtime::findJob().rank : options.rank;
 }
 
 LogicalResult chooseLayout(func::FuncOp graph, const gk::Target& target) {

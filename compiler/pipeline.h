@@ -46,6 +46,12 @@ llvm::Expected<runtime::Plan> compileFor(const gk::Target& target, mlir::func::F
 llvm::Error restoreWeights(const gk::Target& target, mlir::func::FuncOp graph,
                            const CompileOptions& options, runtime::Plan& plan);
 
+/*! \brief A plan with no more than the inputs, outputs and sizes of the whole graph. */
+llvm::Expected<runtime::Plan> describeGraph(mlir::func::FuncOp graph);
+
+/*! \brief The rank whose part of a sharded graph the options ask for. */
+int64_t rankOf(const CompileOptions& options);
+
 // Two steps of a compile, which do change the graph: the first, and the one after expansion.
 mlir::LogicalResult chooseLayout(mlir::func::FuncOp graph, const gk::Target& target);
 mlir::LogicalResult lowerPrecision(mlir::func::FuncOp graph, Precision precision);

@@ -8,6 +8,7 @@
 
 #include "compiler/import/named_sizes.h"
 #include "compiler/index_limits.h"
+#include "dialects/mesh.h"
 #include "dialects/requirements.h"
 #include "dialects/routines.h"
 #include "llvm/ADT/StringSet.h"
@@ -94,6 +95,16 @@ LogicalResult describeSignature(func::FuncOp graph, runtime::Plan& plan, SizePro
     }
   }
   return success();
+}
+
+void describeShares(func::FuncOp graph, runtime::Plan& plan, SizeProgram& sizes) {
+  for (const gk::MeshAxis& axis : gk::meshOf(graph)) plan.mesh.push_back({axis.name, axis.size});
+  plan.rank = graph->getAttrOfType<IntegerAttr>(gk::kRankAttr).getInt();
+  plan.fingerprint = graph->getAttrOfType<IntegerAttr>(gk::kFingerprintAttr).getInt();
+  for (auto [spec, input] : llvm::zip(plan.inputs, graph.getArguments()))
+    spec.shape = describeTensor("", input, sizes).shape;
+  for (auto [spec, output] : llvm::zip(plan.outputs, graph.front().back().getOperands()))
+    spec.shape = describeTensor("", output, sizes).shape;
 }
 
 }  // namespace ingot

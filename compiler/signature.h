@@ -13,4 +13,7 @@ namespace ingot {
 mlir::LogicalResult describeSignature(mlir::func::FuncOp graph, runtime::Plan& plan,
                                       SizeProgram& sizes);
 
+/*! \brief Narrows that to the shares of the rank whose part the graph has since become. */
+void describeShares(mlir::func::FuncOp graph, runtime::Plan& plan, SizeProgram& sizes);
+
 }  // namespace ingot

@@ -62,6 +62,8 @@ llvm::Expected<gk::Target> describeGpu(llvm::StringRef name) {
   target.launchMicros = 2;
   target.memoryLatencyMicros = 1;  // Under load, when requests queue.
   target.wakeMicros = 0;
+  target.linkMicros = 5;
+  target.linkBytesPerMicro = 100000;  // Between PCI Express and NVLink.
   target.operationsPerMicro = target.multiplyAddsPerMicro = card->float32 * clock;
   target.float64OperationsPerMicro = card->float64 * clock;
   target.float16MultiplyAddsPerMicro = card->float16 * clock;

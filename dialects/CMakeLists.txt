@@ -1,5 +1,5 @@
 ingot_library(ingot_dialect MLIR
-  SOURCES dialect.cc expr.cc expr_parser.cc expr_simplify.cc index_map.cc ops.cc requirements.cc
+  SOURCES dialect.cc expr.cc expr_parser.cc expr_simplify.cc index_map.cc mesh.cc ops.cc requirements.cc
           routines.cc types.cc verifiers.cc weights.cc
   USES MLIRInferTypeOpInterface MLIRSideEffectInterfaces)
 

@@ -13,9 +13,11 @@ def GK_Dialect : Dialect {
   let description = [{
     A graph is one `func.func` of pure ops on dense, row-major tensors. Arguments and results
     carry their names in `gk.name`. A result with `gk.updates = N` is written over argument N.
-    Signless integers are signed, and `i1` is bool.
+    Signless integers are signed, and `i1` is bool. `gk.mesh` and `gk.sharding` split a graph
+    among ranks, as dialects/mesh.h describes.
   }];
   let useDefaultAttributePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;
   let hasRegionResultAttrVerify = 1;
 }
@@ -40,9 +42,10 @@ def GK_Skeleton : GK_Enum<"Skeleton", "the loop structure of a kernel", [
   "Attention", "Library"]>;
 
 def GK_Routine : GK_Enum<"Routine", "what the runtime or a vendor library computes", [
-  "MatMul", "Convolution", "Append", "Sort", "Order", "SparseProduct", "Suppress", "Cholesky",
-  "Substitute", "Invert", "Pivots", "Orthogonalize", "Eigen", "Reinterpret", "Collect", "Measure",
-  "Check", "Carry", "While", "Repeat"]>;
+  "MatMul", "Convolution", "Append", "Attention", "Sort", "Order", "SparseProduct", "Suppress",
+  "Cholesky", "Substitute", "Invert", "Pivots", "Orthogonalize", "Eigen", "Reinterpret", "Collect",
+  "AllReduce", "AllGather", "ReduceScatter", "AllToAll", "Halo", "Wait", "Measure", "Check",
+  "Carry", "While", "Repeat"]>;
 
 def GK_SizesAttr : AttrDef<GK_Dialect, "Sizes"> {
   let mnemonic = "sizes";

@@ -3,7 +3,7 @@
  * \brief Registers the gk dialect; its attributes, and those of a graph's signature.
  */
 #include "dialects/expr_parser.h"
-#include "dialects/gk.h"
+#include "dialects/mesh.h"
 
 namespace ingot::gk::detail {
 
@@ -65,6 +65,8 @@ LogicalResult ScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 LogicalResult GKDialect::verifyRegionArgAttribute(Operation* op, unsigned, unsigned,
                                                   NamedAttribute attribute) {
   if (attribute.getName() == kNameAttr && isa<StringAttr>(attribute.getValue())) return success();
+  // Its form is verified with the mesh.
+  if (attribute.getName() == kShardingAttr && op->hasAttr(kMeshAttr)) return success();
   return op->emitError("unexpected attribute ")
          << attribute.getName() << " = " << attribute.getValue();
 }

@@ -143,6 +143,8 @@ def GK_RoutineOp : GK_Op<"routine", [DeclareOpInterfaceMethods<MemoryEffectsOpIn
   let description = [{
     F is float32 or float64, and T that or an integer of 32 or 64 bits.
 
+    - `attention`, which only the compiler makes: cuDNN's, of queries, keys, values and perhaps a
+      bias. `sizes` are the fields of `AttentionSizes` in runtime/gpu/library_call.h.
     - `sort`: each row of T[R, N], ascending or `descending`. NaN is the largest.
     - `order`: the first K positions in that order, as i64[R, K]. Of equal elements, the first wins.
     - `sparseproduct`: a CSR matrix, as F[Z], columns [Z] and offsets [R + 1], times F[C, W].
@@ -170,6 +172,31 @@ def GK_RoutineOp : GK_Op<"routine", [DeclareOpInterfaceMethods<MemoryEffectsOpIn
                        OptionalAttr<GK_SizesAttr>:$sizes, OptionalAttr<StrAttr>:$complaint);
   let results = (outs GK_RealTensor:$result);
   let assemblyFormat = "$routine `(` $inputs `)` attr-dict `:` functional-type($inputs, $result)";
+  let hasVerifier = 1;
+}
+
+def GK_CollectiveOp : GK_Op<"collective", [MemoryEffects<[MemWrite]>]> {
+  let summary = "An exchange among the ranks that differ only along one axis of the mesh";
+  let description = [{
+    Every tensor is a vector. `sent` and `received` count elements for each of those ranks, whose
+    parts lie in that order. It is a barrier, so all ranks come to their collectives in one order.
+
+    - `allreduce`: combines each operand with those of the other ranks. All of them travel as one
+      message. If it is `pending`, only a `wait` may use the results.
+    - `wait`: the results of a pending `allreduce`, once they have arrived.
+    - `allgather`: the operands of all ranks.
+    - `reducescatter`: this rank's part of the combined operands.
+    - `alltoall`, `halo`: the parts that the ranks have for this one. In a `halo`, they are the
+      edges of their shares, and most are empty.
+  }];
+  let arguments = (ins GK_Routine:$routine, Variadic<GK_Tensor>:$inputs, I64Attr:$axis,
+                       OptionalAttr<GK_Combiner>:$combiner, OptionalAttr<GK_SizesAttr>:$sent,
+                       OptionalAttr<GK_SizesAttr>:$received, UnitAttr:$pending);
+  let results = (outs Variadic<GK_Tensor>:$outputs);
+  let assemblyFormat = [{
+    $routine ($combiner^)? `(` $inputs `)` `over` $axis attr-dict `:`
+    functional-type($inputs, $outputs)
+  }];
   let hasVerifier = 1;
 }
 
@@ -201,7 +228,7 @@ def GK_KernelOp : GK_Op<"kernel", [Pure, IsolatedFromAbove, SingleBlock]> {
       for W the extent of the image, the filter and the result, the padding, stride and dilation.
     - `append`, whose operands are a cache and its new rows: the axis; the product of the extents
       before it; and for each of those the bytes of the cache, of the new rows and of the result.
-    - Any other has none, and its body is one `gk.routine`.
+    - Any other has none, and its body is one `gk.routine` or `gk.collective`.
   }];
   let arguments = (ins Variadic<GK_Tensor>:$inputs,
                        OptionalAttr<TypedArrayAttrBase<GK_ScheduleAttr, "schedules">>:$schedules,

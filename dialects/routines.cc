@@ -80,6 +80,8 @@ bool hasSoundTypes(RoutineOp op) {
     case Routine::Reinterpret:
       return types.size() == 1 && !isBool(elementOf(op)) &&
              byteCount(op.getOperand(0)) == byteCount(op);
+    case Routine::Attention:
+      return (types.size() == 3 || types.size() == 4) && op.getSizes();
     case Routine::Carry:
       return types.size() == 1 && types[0] == op.getType();
     case Routine::Repeat:
@@ -115,6 +117,14 @@ RoutineOp asRoutine(Operation* op) {
   return dyn_cast_if_present<RoutineOp>(op);
 }
 
+CollectiveOp asCollective(Operation* op) {
+  if (auto kernel = dyn_cast_if_present<KernelOp>(op); kernel && kernel.getRoutine()) {
+    auto calls = kernel.getBody()->getOps<CollectiveOp>();
+    return calls.empty() ? nullptr : *calls.begin();
+  }
+  return dyn_cast_if_present<CollectiveOp>(op);
+}
+
 bool isRoutine(Operation* op, Routine routine) {
   RoutineOp call = asRoutine(op);
   return call && call.getRoutine() == routine;
@@ -122,7 +132,7 @@ bool isRoutine(Operation* op, Routine routine) {
 
 bool isBarrier(Operation* op) {
   RoutineOp call = asRoutine(op);
-  return call && call.getRoutine() >= Routine::Measure;
+  return call ? call.getRoutine() >= Routine::Measure : static_cast<bool>(asCollective(op));
 }
 
 DenseMap<Operation*, unsigned> stagesOf(Block& block) {

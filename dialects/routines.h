@@ -1,6 +1,6 @@
 /*!
  * \file routines.h
- * \brief What passes need to know of `gk.routine`.
+ * \brief What passes need to know of `gk.routine` and `gk.collective`.
  */
 #pragma once
 
@@ -10,6 +10,10 @@ namespace ingot::gk {
 
 /*! \brief The op if it is a `gk.routine`, or the one that a kernel stands for, or null. */
 RoutineOp asRoutine(mlir::Operation* op);
+/*! \brief The op if it is a `gk.collective`, or the one that a kernel stands for, or null. */
+CollectiveOp asCollective(mlir::Operation* op);
+/*! \brief Whether it is either of the two, so that no loops describe it. */
+inline bool isOpaque(mlir::Operation* op) { return asRoutine(op) || asCollective(op); }
 bool isRoutine(mlir::Operation* op, Routine routine);
 /*! \brief Whether the op must run though nothing uses it, and no other op may pass it. */
 bool isBarrier(mlir::Operation* op);

@@ -1,3 +1,3 @@
-foreach(folder expand simplify estimate layout attention weights fusion library host)
+foreach(folder expand simplify estimate layout shard attention weights fusion library host)
   add_subdirectory(${folder})
 endforeach()

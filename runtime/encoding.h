@@ -41,7 +41,7 @@ auto fieldsOf(Record& r) {
   } else if constexpr (std::same_as<Type, Weight>) {
     return std::tie(r.offset, r.bytes);
   } else if constexpr (std::same_as<Type, BufferRef>) {
-    return std::tie(r.space, r.index);
+    return std::tie(r.space, r.index, r.offset);
   } else if constexpr (std::same_as<Type, Phase>) {
     return std::tie(r.entry, r.tasks, r.elements);
   } else if constexpr (std::same_as<Type, Member>) {
@@ -51,12 +51,16 @@ auto fieldsOf(Record& r) {
                     r.operations, r.predictedMicros, r.grids, r.routine, r.factorType, r.resultType,
                     r.call);
   } else if constexpr (std::same_as<Type, RoutineCall>) {
-    return std::tie(r.tensors, r.setting, r.complaint);
+    return std::tie(r.tensors, r.setting, r.complaint, r.exchange);
+  } else if constexpr (std::same_as<Type, Exchange>) {
+    return std::tie(r.axis, r.combiner, r.pending, r.sent, r.received);
+  } else if constexpr (std::same_as<Type, MeshAxis>) {
+    return std::tie(r.name, r.size);
   } else if constexpr (std::same_as<Type, Grid>) {
     return std::tie(r.function, r.entry, r.members, r.sharedBytes);
   } else {
     static_assert(std::same_as<Type, Plan>);  // Its code and weights have sections of their own.
-    return std::tie(r.name, r.device, r.capability, r.tf32, r.cpu, r.features, r.symbols,
+    return std::tie(r.name, r.device, r.capability, r.tf32, r.cpu, r.features, r.mesh, r.rank, r.fingerprint, r.symbols,
                     r.measured, r.sizeProgram, r.requirements, r.inputs, r.outputs, r.workspace,
                     r.weights, r.launches, r.shareMicros);
   }

@@ -144,7 +144,8 @@ Status Frame::growWorkspace() {
 
 void* Frame::addressOf(BufferRef buffer, std::span<const TensorView> inputs,
                        std::span<const TensorView> outputs) const {
-  if (buffer.space == BufferRef::Space::kWorkspace) return workspace_[buffer.index].data();
+  if (buffer.space == BufferRef::Space::kWorkspace)
+    return workspace_[buffer.index].data() + buffer.offset;
   if (buffer.space == BufferRef::Space::kInput) return inputs[buffer.index].data;
   if (buffer.space == BufferRef::Space::kWeight)
     return const_cast<uint8_t*>(plan_.weightData.bytes.data()) + plan_.weights[buffer.index].offset;
@@ -186,7 +187,9 @@ std::unique_ptr<Frame> FrameCache::take() {
     if (slot.load(std::memory_order_relaxed) == nullptr) continue;
     if (Frame* frame = slot.exchange(nullptr)) return std::unique_ptr<Frame>(frame);
   }
-  return std::make_unique<Frame>(plan_, allocator_);
+  auto frame = std::make_unique<Frame>(plan_, allocator_);
+  frame->peers = peers;
+  return frame;
 }
 
 void FrameCache::put(std::unique_ptr<Frame> frame) {

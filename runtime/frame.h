@@ -21,6 +21,8 @@
 
 namespace ingot::runtime {
 
+class Peers;
+
 /*! \brief The sizes, the workspace and the argument tables of a call. */
 class Frame {
  public:
@@ -57,6 +59,8 @@ class Frame {
   std::span<void* const> buffers(size_t launch) const { return tables_[launch]; }
   const TaskTable& tasks(size_t launch) const { return tasks_[launch]; }
 
+  Peers* peers = nullptr;  //!< Null unless the plan has other ranks.
+
  private:
   void fillTasks();
   Status checkOutput(const TensorSpec& spec, const TensorView& given,
@@ -91,6 +95,8 @@ class FrameCache {
 
   std::unique_ptr<Frame> take();
   void put(std::unique_ptr<Frame> frame);
+
+  Peers* peers = nullptr;  //!< For each new frame.
 
  private:
   const Plan& plan_;

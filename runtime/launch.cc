@@ -11,6 +11,7 @@
 #include "runtime/abi.h"
 #include "runtime/buffer.h"
 #include "runtime/float_mode.h"
+#include "runtime/ranks/peers.h"
 #include "runtime/routines/routines.h"
 
 namespace ingot::runtime {
@@ -92,10 +93,18 @@ static Status launchKernel(const Frame& frame, size_t index, const uint8_t* code
   return {};
 }
 
+Status compareSizes(const Frame& frame, Stretch launches) {
+  bool starts = launches.first == 0 && !launches.alone;
+  return frame.peers && starts ? frame.peers->compareSizes(frame) : Status();
+}
+
 Status runLaunches(Frame& frame, Stretch launches, const uint8_t* code, Executor& executor) {
+  if (Status agreed = compareSizes(frame, launches); !agreed.ok()) return agreed;
   for (size_t index = launches.first; index < launches.last;) {
     if (frame.plan().launches[index].routine < Routine::kReinterpret) {
       if (Status ran = launchKernel(frame, index++, code, executor); !ran.ok()) return ran;
+      if (Status advanced = frame.peers ? frame.peers->advance() : Status(); !advanced.ok())
+        return advanced;
       continue;
     }
     HostMemory memory(frame);

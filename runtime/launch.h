@@ -16,6 +16,9 @@ namespace ingot::runtime {
 /*! \brief Runs the phases of launch `index` in order, on the sizes and buffers of a bound frame. */
 Status runLaunches(Frame& frame, Stretch launches, const uint8_t* code, Executor& executor);
 
+/*! \brief If the launches start a call, checks its sizes against those of any other ranks. */
+Status compareSizes(const Frame& frame, Stretch launches);
+
 /*! \brief The launch as messages name it, with its source ops. */
 std::string describe(const Launch& launch);
 

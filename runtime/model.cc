@@ -13,6 +13,8 @@
 #include "runtime/frame.h"
 #include "runtime/gpu/program.h"
 #include "runtime/launch.h"
+#include "runtime/ranks/job.h"
+#include "runtime/ranks/peers.h"
 #include "runtime/sizes.h"
 #include "runtime/validate.h"
 
@@ -112,9 +114,21 @@ struct Model::State {
     return mapped.status();
   }
 
+  Status join(void* communicator) {
+    if (plan.mesh.empty() || (plan.ranks() == 1 && !communicator && !findJob().isLaunched)) return {};
+    Result<std::unique_ptr<Peers>> joined =
+        Peers::join(plan, communicator, program ? &program->device() : nullptr);
+    if (!joined.ok()) return joined.status();
+    peers = std::move(*joined);
+    frames.peers = peers.get();
+    if (program) program->peers = peers.get();
+    return {};
+  }
+
   Plan plan;
   CodeImage code;
   std::unique_ptr<gpu::Program> program;
+  std::unique_ptr<Peers> peers;
   FrameCache frames;
   bool measuresOutputs;
 };
@@ -124,10 +138,11 @@ Model::Model(Model&&) noexcept = default;
 Model& Model::operator=(Model&&) noexcept = default;
 Model::~Model() = default;
 
-Result<Model> Model::create(Plan plan, const Allocator& allocator) {
+Result<Model> Model::create(Plan plan, const Allocator& allocator, void* communicator) {
   if (Status valid = validatePlan(plan); !valid.ok()) return valid;
   auto state = std::make_unique<State>(std::move(plan), allocator);
   if (Status loaded = state->load(); !loaded.ok()) return loaded;
+  if (Status joined = state->join(communicator); !joined.ok()) return joined;
   return Model(std::move(state));
 }
 
@@ -142,6 +157,8 @@ Result<Model> Model::load(const std::string& path) {
 const Plan& Model::plan() const { return state_->plan; }
 
 gpu::Program* Model::program() const { return state_->program.get(); }
+
+Peers* Model::peers() const { return state_->peers.get(); }
 
 Result<std::vector<Shape>> Model::outputShapes(std::span<const TensorView> inputs) const {
   PreparedCall call(state_->frames, state_->code.data(), program());

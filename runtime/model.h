@@ -20,6 +20,7 @@ namespace ingot::runtime {
 
 class Frame;
 class FrameCache;
+class Peers;
 
 namespace gpu {
 class Program;
@@ -78,8 +79,13 @@ class PreparedCall {
  */
 class Model {
  public:
-  /*! \brief Validates the plan, checks that this machine can run it, and loads its code. */
-  static Result<Model> create(Plan plan, const Allocator& allocator = {});
+  /*!
+   * \brief Validates the plan, checks that this machine can run it, and loads its code.
+   *
+   * A plan with a mesh joins the other ranks of `communicator`, as `Peers::join` describes.
+   */
+  static Result<Model> create(Plan plan, const Allocator& allocator = {},
+                              void* communicator = nullptr);
   static Result<Model> load(const std::string& path);
 
   Model(Model&&) noexcept;
@@ -89,6 +95,8 @@ class Model {
   const Plan& plan() const;
   /*! \brief Null for a CPU. */
   gpu::Program* program() const;
+  /*! \brief Null unless the plan is part of a job of ranks. */
+  Peers* peers() const;
 
   /*! \brief Where they depend on the inputs' elements, this runs what it takes to find them. */
   Result<std::vector<Shape>> outputShapes(std::span<const TensorView> inputs) const;

@@ -80,6 +80,7 @@ struct BufferRef {
   enum class Space : uint8_t { kInput, kOutput, kWorkspace, kWeight };
   Space space = Space::kInput;
   uint32_t index = 0;
+  uint64_t offset = 0;  //!< In a slot that the tensors of one all-reduce share.
 };
 
 /*! \brief One parallel loop over tasks. It starts when the phase before it has finished. */
@@ -112,6 +113,7 @@ enum class Routine : uint8_t {
   kMatMul,
   kConvolution,
   kAppend,
+  kAttention,
   // From here on, as `gk.routine` in dialects/ops.td describes them.
   kSort,
   kOrder,
@@ -123,9 +125,15 @@ enum class Routine : uint8_t {
   kPivots,
   kOrthogonalize,
   kEigen,
-  // These only copy, or steer the call.
+  // These only copy, exchange with other ranks, or steer the call.
   kReinterpret,
   kCollect,
+  kAllReduce,
+  kAllGather,
+  kReduceScatter,
+  kAllToAll,
+  kHalo,
+  kWait,
   kMeasure,
   kCheck,
   kCarry,
@@ -133,12 +141,28 @@ enum class Routine : uint8_t {
   kRepeat,
 };
 
+constexpr bool isCollective(Routine routine) {
+  return routine >= Routine::kAllReduce && routine <= Routine::kWait;
+}
+
+enum class Combiner : uint8_t { kSum, kProd, kMax, kMin };
+
+/*! \brief As `gk.collective` in dialects/ops.td describes these. */
+struct Exchange {
+  uint32_t axis = 0;
+  Combiner combiner = Combiner::kSum;
+  uint8_t pending = 0;
+  std::vector<SizeId> sent;
+  std::vector<SizeId> received;
+};
+
 /*! \brief The arguments of a routine from `kSort` on. */
 struct RoutineCall {
   std::vector<TensorSpec> tensors;  //!< One for each buffer.
-  /*! \brief 1 for a descending order; the first of `Plan::measured`; or the launch to go on at. */
+  /*! \brief 1 for a descending order; the first of `Plan::measured`; the launch to go on at, or to wait for. */
   int64_t setting = 0;
   std::string complaint;
+  Exchange exchange;
 };
 
 /*! \brief Independent kernels, most often one. Phase i of all of them is one parallel loop. */
@@ -170,6 +194,11 @@ constexpr const char* nameOf(DeviceKind device) {
   return device == DeviceKind::kCpu ? "cpu" : device == DeviceKind::kCuda ? "cuda" : "cuda-sim";
 }
 
+struct MeshAxis {
+  std::string name;
+  int64_t size = 1;
+};
+
 /*! \brief A compiled graph. */
 struct Plan {
   std::string name;
@@ -178,6 +207,9 @@ struct Plan {
   uint8_t tf32 = 0;                   //!< Whether libraries may round float32 factors to TF32.
   std::string cpu;                    //!< LLVM's name of the processor compiled for.
   std::vector<std::string> features;  //!< LLVM's names of the features that the code may use.
+  std::vector<MeshAxis> mesh;  //!< Empty unless the plan is one rank's part of a graph.
+  int64_t rank = 0;
+  uint64_t fingerprint = 0;  //!< Equal on the ranks that were compiled to work together.
   std::vector<std::string> symbols;
   std::vector<std::string> measured;  //!< The sizes that launches find, in that order.
   std::vector<SizeOp> sizeProgram;
@@ -190,6 +222,12 @@ struct Plan {
   double shareMicros = 0;     //!< A phase predicted to take less stays on the calling thread.
   std::vector<uint8_t> code;  //!< PTX for CUDA, and otherwise position-independent machine code.
   SharedBytes weightData;
+
+  int64_t ranks() const {
+    int64_t count = 1;
+    for (const MeshAxis& axis : mesh) count *= axis.size;
+    return count;
+  }
 
   /*! \brief The launches that run before every size is known. They write no output. */
   size_t measuringLaunches() const {

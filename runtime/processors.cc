@@ -13,6 +13,8 @@
 #include <sstream>
 #include <thread>
 
+#include "runtime/ranks/job.h"
+
 namespace ingot::runtime {
 namespace {
 
@@ -86,6 +88,10 @@ int availableProcessors() {
   int processors = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
                        ? CPU_COUNT(&allowed)
                        : static_cast<int>(std::thread::hardware_concurrency());
+  // The ranks on one machine share it, and `mpirun` does not always bind each to its own part.
+  int ranks = std::max(findJob().localRanks, 1);
+  int machine = std::min(static_cast<int>(std::thread::hardware_concurrency()), limit.load());
+  if (ranks > 1) processors = std::min(processors, machine / ranks);
   return std::clamp(processors, 1, limit.load());
 }
 

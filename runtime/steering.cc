@@ -1,11 +1,12 @@
 /*!
  * \file steering.cc
- * \brief The routines that copy tensors, measure sizes and repeat launches, on any device.
+ * \brief The routines that copy or exchange tensors, measure sizes and repeat launches, on any device.
  */
 #include "runtime/steering.h"
 
 #include "runtime/abi.h"
 #include "runtime/launch.h"
+#include "runtime/ranks/peers.h"
 
 namespace ingot::runtime {
 namespace {
@@ -83,6 +84,11 @@ class Steering {
 Result<size_t> steer(Frame& frame, size_t launch, bool alone, CallMemory& memory) {
   Steering steering(frame, launch, memory);
   Routine routine = frame.plan().launches[launch].routine;
+  if (isCollective(routine)) {
+    if (alone) return failure("a collective cannot run apart from the rest of its call");
+    Status exchanged = frame.peers->exchange(frame, launch, memory);
+    return exchanged.ok() ? Result<size_t>(launch + 1) : exchanged;
+  }
   auto target = static_cast<size_t>(frame.plan().launches[launch].call.setting);
   if (routine == Routine::kWhile || routine == Routine::kCheck) {
     Result<bool> holds = steering.holds();

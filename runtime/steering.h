@@ -1,6 +1,6 @@
 /*!
  * \file steering.h
- * \brief The routines that copy tensors, measure sizes and repeat launches, on any device.
+ * \brief The routines that copy or exchange tensors, measure sizes and repeat launches, on any device.
  */
 #pragma once
 
@@ -28,6 +28,8 @@ class CallMemory {
   virtual Status fetch(void* to, const void* from, int64_t bytes) = 0;
   /*! \brief Makes room for the sizes that have just been measured. */
   virtual Status grow() = 0;
+  /*! \brief On a GPU, that of the call. */
+  virtual void* stream() { return nullptr; }
 };
 
 /*! \brief Runs a launch whose routine is `kReinterpret` or a later one. Gives the next launch. */

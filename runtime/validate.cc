@@ -149,12 +149,40 @@ bool isValidGrid(const Plan& plan, const Launch& launch, size_t phase) {
 }
 
 bool isValidCall(const Launch& launch) {
+  if (launch.routine == Routine::kAttention) {
+    return launch.members.size() == 1 && isIndex(launch.buffersOf(0).size() - 4, 2) &&
+           launch.members[0].sizes.size() == gpu::kWordsOf<gpu::AttentionSizes> &&
+           (launch.resultType == DType::kFloat16 || launch.resultType == DType::kBFloat16);
+  }
   size_t sizes = launch.routine == Routine::kMatMul ? gpu::kWordsOf<gpu::MatMulSizes>
                                                     : gpu::kWordsOf<gpu::ConvolutionSizes>;
   auto isFloat = [](DType type) { return type >= DType::kFloat16 && type <= DType::kFloat64; };
   return launch.routine <= Routine::kConvolution && launch.members.size() == 1 &&
          launch.members[0].sizes.size() == sizes && isIndex(launch.buffersOf(0).size() - 3, 2) &&
          isFloat(launch.factorType) && isFloat(launch.resultType);
+}
+
+bool isValidExchange(const Plan& plan, const Launch& launch) {
+  const Exchange& exchange = launch.call.exchange;
+  if (exchange.axis >= plan.mesh.size() || plan.mesh[exchange.axis].size < 2) return false;
+  auto divides = [&](const std::vector<SizeId>& parts, bool isNeeded) {
+    return areSizes(plan, parts) && std::ssize(parts) == (isNeeded ? plan.mesh[exchange.axis].size : 0);
+  };
+  bool moves = launch.routine != Routine::kAllReduce && launch.routine != Routine::kWait;
+  return exchange.combiner <= Combiner::kMin && launch.buffers.size() % 2 == 0 &&
+         std::ranges::all_of(launch.call.tensors,
+                             [](const TensorSpec& spec) { return spec.shape.size() == 1; }) &&
+         divides(exchange.sent, moves && launch.routine != Routine::kAllGather) &&
+         divides(exchange.received, moves && launch.routine != Routine::kReduceScatter);
+}
+
+Status checkMesh(const Plan& plan) {
+  int64_t ranks = 1;
+  for (const MeshAxis& axis : plan.mesh) {
+    if (axis.size < 1 || axis.size > INT32_MAX / ranks) return failure("its mesh is impossible");
+    ranks *= axis.size;
+  }
+  return isIndex(plan.rank, ranks) ? Status() : failure("its rank is not in its mesh");
 }
 
 bool isValidRoutine(const Plan& plan, const Launch& launch) {
@@ -164,7 +192,8 @@ bool isValidRoutine(const Plan& plan, const Launch& launch) {
       launch.routine == Routine::kMeasure ? plan.measured.size() : plan.launches.size() + 1;
   return launch.routine <= Routine::kRepeat && launch.grids.empty() && call.tensors.size() >= 2 &&
          call.tensors.size() == launch.buffers.size() &&
-         std::ranges::all_of(call.tensors, isValid) && isIndex(call.setting, settings);
+         std::ranges::all_of(call.tensors, isValid) && isIndex(call.setting, settings) &&
+         (!isCollective(launch.routine) || isValidExchange(plan, launch));
 }
 
 Status checkDevice(const Plan& plan) {
@@ -186,7 +215,7 @@ Status checkDevice(const Plan& plan) {
 }  // namespace
 
 Status validatePlan(const Plan& plan) {
-  for (auto check : {checkSizes, checkInputs, checkOutputs, checkLaunches, checkDevice}) {
+  for (auto check : {checkSizes, checkInputs, checkOutputs, checkLaunches, checkMesh, checkDevice}) {
     if (Status status = check(plan); !status.ok()) {
       return failure("invalid plan: ", status.message());
     }

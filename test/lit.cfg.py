@@ -31,6 +31,7 @@ if "torch" in lit_config.params:
 config.substitutions += [
     ("%on_gpu", f"env INGOT_TEST_TARGET={gpu} CUDA_VISIBLE_DEVICES={visible}"),
     ("%on_aarch64", f"env INGOT_TEST_AARCH64_RUNNER={build}/test/aarch64/runner"),
+    ("%mpirun", "mpirun --timeout 600"),
     ("%build", str(build)),
     ("%ptxas", config.ptxas),
     ("%python", str(build / "venv/bin/python")),
@@ -46,4 +47,13 @@ config.environment.update(
     INGOT_CACHE_BYTES="0",
     PYTHONDONTWRITEBYTECODE="1",
     CUDA_VISIBLE_DEVICES="",
+    # More ranks than cores, perhaps as root in a container, through shared memory alone.
+    OMPI_ALLOW_RUN_AS_ROOT="1",
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+    OMPI_MCA_rmaps_base_oversubscribe="1",
+    OMPI_MCA_hwloc_base_binding_policy="none",
+    OMPI_MCA_mpi_yield_when_idle="1",
+    OMPI_MCA_pml="ob1",
+    OMPI_MCA_btl="self,vader",
+    OMPI_MCA_btl_vader_single_copy_mechanism="none",
 )

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "runtime/ranks/mpi.h"
 #include "runtime/thread_pool.h"
 #include "tools/commands/commands.h"
 
@@ -119,6 +120,17 @@ CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& 
   return command;
 }
 
+void addSharding(CLI::App& command, Options& options) {
+  addValue(command, "--sharding", "FILE", "Splits the graph among the ranks of a mesh",
+           [&](const std::string& path) { options.sharding = parsePath(path, "file"); });
+}
+
+void addRank(CLI::App& command, Options& options) {
+  addSharding(command, options);
+  addValue(command, "--rank", "N", "Whose part of a sharded graph; by default mpirun's, or 0",
+           [&](const std::string& text) { options.compile.rank = parseCount<int>(text); });
+}
+
 void addGraph(CLI::App& command, Options& options, const std::string& help) {
   command.add_option("GRAPH", options.graph, help)->type_name("")->required();
 }
@@ -155,6 +167,7 @@ CLI::App& addRun(CLI::App& app, Options& options) {
       ->excludes(folder);
   addValue(command, "--outputs", "DIR", "Writes DIR/NAME.npy for each output and updated input",
            [&](const std::string& path) { options.outputFolder = parsePath(path, "folder"); });
+  addSharding(command, options);
   addNoCache(command, options);
   addTune(command, options);
   addSeed(command, options);
@@ -173,6 +186,7 @@ CLI::App& addCompile(CLI::App& app, Options& options) {
         if (options.emit) return;
         throw CLI::ValidationError("expected gk, kernels, llvm, asm or ptx, not '" + stage + "'");
       });
+  addRank(command, options);
   addNoCache(command, options);
   addTune(command, options)->excludes(emit);
   command.callback([&] {
@@ -187,6 +201,7 @@ CLI::App& addCheck(CLI::App& app, Options& options) {
   command.add_option("GRAPH_OR_DIR", options.paths, "Graphs, and folders to search for them")
       ->type_name("")
       ->required();
+  addSharding(command, options);
   addSeed(command, options);
   return command;
 }
@@ -209,6 +224,7 @@ CLI::App& addExplain(CLI::App& app, Options& options) {
   addValue(command, "--html", "FILE", "Writes the report as one self-contained page",
            [&](const std::string& path) { options.htmlFile = parsePath(path, "file"); })
       ->excludes(json);
+  addRank(command, options);
   return command;
 }
 
@@ -309,6 +325,7 @@ void ingot_main(int argc, char** argv) {
   using namespace ingot::tools;
   ExitStatus status = dispatch(argc, argv);
   if (!flushResults()) status = ExitStatus::kFailure;
+  if (status == ExitStatus::kSuccess) ingot::runtime::finishMpi();
   // The destructors of LLVM's globals would only free memory.
   std::_Exit(static_cast<int>(status));
 }

@@ -66,8 +66,7 @@ class TransposeSkeleton {
   }
 
   void emit() {
-    Expr tiles =
-        space_.countOver(others_) * ceilDiv(height_, tileHeight_) * ceilDiv(width_, tileWidth_);
+    Expr tiles = countTiles();
     Expr area = gk::max(gk::min(width_, tileWidth_) * gk::min(height_, tileHeight_), 1);
     Expr perTask = gk::max(floorDiv(nest_.schedule.grain, area), 1);
     nest_.phase(ceilDiv(tiles, perTask), nest_.elements(), [&](Task& task) {
@@ -77,6 +76,10 @@ class TransposeSkeleton {
   }
 
  private:
+  Expr countTiles() const {
+    return space_.countOver(others_) * ceilDiv(height_, tileHeight_) * ceilDiv(width_, tileWidth_);
+  }
+
   Value length(Span span) { return b_.sub(span.end, span.begin); }
 
   Tile tileAt(Task& task, Value position) {
@@ -174,7 +177,9 @@ class TransposeSkeleton {
     Evaluator& eval = task.eval;
     Tile tile = tileAt(task, position);
     SmallVector<Matrix> sources = sourcesOf(task, tile);
-    SmallVector<Matrix> upcoming = sourcesOf(task, tileAt(task, b_.add(position, 1)));
+    // Finding a tile may read indices, of which there are none past the last.
+    Value next = b_.min(b_.add(position, 1), eval.index(countTiles() - 1));
+    SmallVector<Matrix> upcoming = sourcesOf(task, tileAt(task, next));
     auto scope = eval.enter();
     eval.bindAll(others_, tile.others);
     SmallVector<Matrix> copies;

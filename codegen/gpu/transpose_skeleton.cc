@@ -91,7 +91,9 @@ void turnTile(Block& block, const gk::TileGrid& grid) {
     Value unknown = b.zero(withLanes(registerType(space.nodes[id].element()), grid.writeLanes));
     for (Spot& spot : written.spots) spot.known[id] = unknown;
   }
-  preload(block, written.spots, rootsOf(space.stores));
+  // A gather may take its indices from the tile.
+  auto gathers = [](const gk::Node& node) { return node.kind == gk::Node::Kind::kGather; };
+  if (llvm::none_of(space.nodes, gathers)) preload(block, written.spots, rootsOf(space.stores));
   barrier(b);
   for (auto [spot, place] : llvm::zip(written.spots, written.places)) {
     for (auto [id, tile] : llvm::zip(values, tiles)) {

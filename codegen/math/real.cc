@@ -145,8 +145,10 @@ Real sqrt(Real x) { return apply<mlir::math::SqrtOp>(x); }
 Real floor(Real x) { return apply<mlir::math::FloorOp>(x); }
 Real roundEven(Real x) { return apply<mlir::math::RoundEvenOp>(x); }
 
+// With its own op, LLVM moves roundings across it, and can end up calling a library for them.
 Real copySign(Real magnitude, Real sign) {
-  return apply<mlir::math::CopySignOp>(magnitude, sign.value());
+  Bits difference = (magnitude.bits() ^ sign.bits()) & magnitude.bitsOf(-0.0);
+  return (magnitude.bits() ^ difference).asReal();
 }
 
 Real atLeast(Real x, Operand low) {

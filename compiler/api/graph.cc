@@ -3,6 +3,7 @@
  * \brief The public handles: sizes, tensors and graphs.
  */
 #include "compiler/api/graph_state.h"
+#include "compiler/import/sharding.h"
 #include "runtime/dtype.h"
 
 namespace ingot {
@@ -98,6 +99,14 @@ void Graph::output(std::string_view name, const Tensor& value, Write write) {
 void Graph::update(const Tensor& input, const Tensor& value) {
   Access::stateOf(*this).addUpdate(input, value);
 }
+
+Result<Sharding> Sharding::parse(std::string_view json) {
+  llvm::Expected<Sharding> parsed = parseSharding(json);
+  if (!parsed) return detail::diagnosticOf(parsed.takeError(), "");
+  return std::move(*parsed);
+}
+
+void Graph::shard(const Sharding& sharding) { Access::stateOf(*this).shard(sharding); }
 
 void Graph::fail(std::string_view cause) { Access::stateOf(*this).fail(cause); }
 std::optional<Diagnostic> Graph::error() const { return Access::stateOf(*this).error(); }

@@ -6,6 +6,8 @@
 
 #include "compiler/import/diagnostics.h"
 #include "compiler/import/graph_rules.h"
+#include "compiler/import/sharding.h"
+#include "dialects/mesh.h"
 #include "runtime/dtype.h"
 
 namespace ingot::detail {
@@ -164,19 +166,25 @@ std::optional<Diagnostic> GraphState::error() const {
   return error_;
 }
 
-Result<func::FuncOp> GraphState::finish() {
-  if (formula_) fail("a formula cannot be compiled alone");
-  if (std::optional<Diagnostic> mistake = error()) return *mistake;
-  func::FuncOp function = source_.function();
-  if (isLoaded_) return function;
+mlir::LogicalResult GraphState::complete(func::FuncOp function) {
   mlir::Block& body = function.front();
   body.getTerminator()->setOperands(results_);
   function.setType(mlir::FunctionType::get(function.getContext(), body.getArgumentTypes(),
                                            mlir::ValueRange(results_)));
   function.setAllArgAttrs(argumentAttributes_);
   function.setAllResultAttrs(resultAttributes_);
-  FirstDiagnostic diagnostic(function.getContext());
-  if (failed(checkGraphRules(*source_.module))) return blame(diagnostic.takeError());
+  function->removeAttr(gk::kMeshAttr);
+  return checkGraphRules(*source_.module);
+}
+
+Result<func::FuncOp> GraphState::finish() {
+  if (formula_) fail("a formula cannot be compiled alone");
+  if (std::optional<Diagnostic> mistake = error()) return *mistake;
+  func::FuncOp function = source_.function();
+  if (FirstDiagnostic diagnostic(function.getContext()); !isLoaded_ && failed(complete(function)))
+    return blame(diagnostic.takeError());
+  if (!sharding_) return function;
+  if (llvm::Error error = applySharding(function, *sharding_)) return blame(std::move(error));
   return function;
 }
 

@@ -34,6 +34,7 @@ class GraphState : public std::enable_shared_from_this<GraphState> {
   void addOutput(std::string_view name, const Tensor& value, Write write);
   void addUpdate(const Tensor& input, const Tensor& value);
 
+  void shard(const Sharding& sharding) { sharding_ = sharding; }
   void fail(std::string_view cause);
   std::optional<Diagnostic> error() const;
 
@@ -49,6 +50,7 @@ class GraphState : public std::enable_shared_from_this<GraphState> {
 
  private:
   std::vector<Tensor> buildAt(const std::string& node, Formula formula);
+  mlir::LogicalResult complete(mlir::func::FuncOp function);
   mlir::Value addArgument(std::string_view name, mlir::Type type);
   void addResult(std::string_view name, mlir::Value value, mlir::Value updated);
 
@@ -57,6 +59,7 @@ class GraphState : public std::enable_shared_from_this<GraphState> {
   std::string file_;
   bool isLoaded_ = false;
   std::optional<Diagnostic> error_;
+  std::optional<Sharding> sharding_;
   int64_t steps_ = 0;
   llvm::SmallVector<mlir::DictionaryAttr> argumentAttributes_;
   llvm::SmallVector<mlir::DictionaryAttr> resultAttributes_;

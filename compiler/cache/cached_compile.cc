@@ -8,6 +8,7 @@
 #include "compiler/pipeline.h"
 #include "compiler/target.h"
 #include "compiler/tune/tuner.h"
+#include "dialects/mesh.h"
 #include "llvm/Support/Path.h"
 
 namespace ingot::cache {
@@ -30,6 +31,8 @@ llvm::Expected<std::optional<Store>> openStore() {
 }  // namespace
 
 llvm::Expected<runtime::Plan> compile(mlir::func::FuncOp graph, const CompileOptions& options) {
+  if (options.tune && graph->hasAttr(gk::kMeshAttr))
+    return llvm::createStringError("a sharded graph cannot be tuned");
   std::optional<Store> store;
   if (options.cache) {
     if (llvm::Error error = openStore().moveInto(store)) return error;

@@ -8,6 +8,8 @@
 
 #include "compiler/import/diagnostics.h"
 #include "compiler/machine_file.h"
+#include "compiler/pipeline.h"
+#include "dialects/mesh.h"
 #include "expanders/registry.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
@@ -131,6 +133,7 @@ std::optional<Key> keyOf(func::FuncOp graph, const gk::Target& target,
   digest.add(static_cast<uint64_t>(options.fusion));
   digest.add(options.tf32);
   digest.add(static_cast<uint64_t>(options.precision));
+  if (graph->hasAttr(gk::kMeshAttr)) digest.add(static_cast<uint64_t>(rankOf(options)));
   // The fastest schedule depends on how many threads it was timed on.
   digest.add(static_cast<uint64_t>(options.tune ? 1 + options.threads : 0));
   digest.add(*graph.getOperation());

@@ -147,6 +147,11 @@ class Checker {
     if (!whole->mismatch) return report;
     report.mismatch = "output '" + gk::outputName(graph_, whole->mismatch->result) +
                       "': " + whole->mismatch->text;
+    // The ranks whose results are right would not take part in the search.
+    if (model_.plan().ranks() > 1) {
+      report.culprit = "the kernels of a sharded graph cannot be checked one by one";
+      return report;
+    }
     llvm::Expected<std::string> culprit = findCulprit(inputs);
     report.culprit = culprit ? std::move(*culprit)
                              : "cannot check each kernel: " + llvm::toString(culprit.takeError());

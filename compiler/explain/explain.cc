@@ -8,11 +8,15 @@
 
 #include "compiler/explain/flow.h"
 #include "compiler/import/diagnostics.h"
+#include "compiler/import/named_sizes.h"
 #include "compiler/pipeline.h"
 #include "compiler/target.h"
 #include "dialects/kernel/form.h"
 #include "dialects/kernel/launch.h"
 #include "dialects/kernel/schedule.h"
+#include "dialects/mesh.h"
+#include "dialects/routines.h"
+#include "passes/estimate/collectives.h"
 #include "passes/estimate/estimator.h"
 
 namespace ingot::explanation {
@@ -99,11 +103,22 @@ class Reporter {
       kernel.members.push_back(std::move(member));
     }
     kernel.figures = figuresOf(launch, operations);
+    if (gk::CollectiveOp call = gk::asCollective(first); call && call.getRoutine() != gk::Routine::Wait)
+      addCollective(call, kernel);
     report_.total.predictedMicros += kernel.figures.predictedMicros;
     report_.total.bytesRead += kernel.figures.bytesRead;
     report_.total.bytesWritten += kernel.figures.bytesWritten;
     report_.total.operations += operations;
     return llvm::Error::success();
+  }
+
+  void addCollective(gk::CollectiveOp call, const Kernel& kernel) {
+    const auto& [axis, ranks] = report_.mesh[call.getAxis()];
+    report_.collectives.push_back(
+        {report_.kernels.size() - 1, kernel.skeleton,
+         call.getCombiner() ? stringifyCombiner(*call.getCombiner()).str() : "", axis, ranks,
+         call.getNumOperands(), passes::bytesExchanged(call), kernel.figures.predictedMicros,
+         call.getPending()});
   }
 
   Member describeMember(gk::KernelOp op, Kernel& kernel) {
@@ -184,8 +199,11 @@ llvm::Expected<Report> explainGraph(func::FuncOp graph, const CompileOptions& op
   if (!target) return target.takeError();
 
   OwningOpRef<func::FuncOp> marked = graph.clone();
+  std::map<std::string, int64_t> split;
+  for (const std::string& name : gk::splitSizeNames(graph)) split[name] = gk::kAssumedSize;
   Origins origins;
   if (FirstDiagnostic diagnostic(graph.getContext());
+      (!split.empty() && failed(fixSizes(*marked, split))) ||
       failed(chooseLayout(*marked, *target)) || failed(origins.mark(*marked))) {
     return diagnostic.takeError();
   }
@@ -196,6 +214,8 @@ llvm::Expected<Report> explainGraph(func::FuncOp graph, const CompileOptions& op
                 .machine = describeMachine(*target),
                 .fusion = nameOf(options.fusion),
                 .sizes = assumedSizes(graph)};
+  for (const gk::MeshAxis& axis : gk::meshOf(graph)) report.mesh.emplace_back(axis.name, axis.size);
+  if (!report.mesh.empty()) report.rank = rankOf(options);
   if (llvm::Error error = Reporter(**kernels, origins, report).run()) return error;
   return report;
 }

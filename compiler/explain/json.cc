@@ -45,6 +45,13 @@ class Writer {
       json_.attributeObject("sizes", [&] {
         for (const auto& [name, size] : report.sizes) json_.attribute(valid(name), size);
       });
+      if (!report.mesh.empty()) {
+        json_.attributeObject("mesh", [&] {
+          for (const auto& [name, size] : report.mesh) json_.attribute(valid(name), size);
+        });
+        field("rank", report.rank);
+        field("collectives", report.collectives);
+      }
       field("total", report.total);
       field("kernels", report.kernels);
       field("tensors", report.tensors);
@@ -103,6 +110,20 @@ class Writer {
       field("cores", machine.cores);
       number("peak_operations_per_us", machine.peakOperationsPerMicro, 4);
       number("memory_bytes_per_us", machine.memoryBytesPerMicro, 4);
+    });
+  }
+
+  void write(const Collective& collective) {
+    json_.object([&] {
+      field("kernel", collective.kernel);
+      field("kind", collective.kind);
+      reason("combiner", collective.combiner);
+      field("axis", collective.axis);
+      field("ranks", collective.ranks);
+      field("tensors", collective.tensors);
+      number("bytes", collective.bytes);
+      number("predicted_us", collective.predictedMicros, 4);
+      field("overlaps", collective.overlaps);
     });
   }
 

@@ -62,6 +62,19 @@ struct Member {
   Figures figures;
 };
 
+/*! \brief A launch that exchanges tensors with the ranks along an axis of the mesh. */
+struct Collective {
+  size_t kernel = 0;
+  std::string kind;
+  std::string combiner;  //!< Empty if it only moves.
+  std::string axis;
+  int64_t ranks = 0;
+  size_t tensors = 0;
+  double bytes = 0;  //!< Of this rank's operands or of its results, whichever are more.
+  double predictedMicros = 0;
+  bool overlaps = false;  //!< Later kernels run until a `wait`.
+};
+
 /*! \brief One launch. */
 struct Kernel {
   std::string name;
@@ -85,6 +98,9 @@ struct Report {
   Machine machine;
   std::string fusion;
   std::vector<std::pair<std::string, int64_t>> sizes;  //!< What the figures take dynamic sizes for.
+  std::vector<std::pair<std::string, int64_t>> mesh;
+  int64_t rank = 0;  //!< Whose part of a sharded graph this is.
+  std::vector<Collective> collectives;
   std::vector<Tensor> tensors;
   std::vector<Kernel> kernels;
   std::vector<std::string> removedOps;  //!< Those that simplification left in no kernel.

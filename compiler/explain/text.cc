@@ -89,6 +89,7 @@ class Printer {
   std::string print() && {
     printHeading();
     for (const Kernel& kernel : report_.kernels) printKernel(kernel);
+    printCollectives();
     printTotals();
     if (isCutShort_) text_ += "\nLong lists are cut short here; --json has all of them.\n";
     return std::move(text_);
@@ -103,11 +104,14 @@ class Printer {
                      ? counted(machine.cores, "core", "cores")
                      : counted(machine.cores, "multiprocessor", "multiprocessors"),
                  report_.fusion));
-    if (report_.sizes.empty()) return;
-    auto sizes = llvm::map_range(report_.sizes, [](const auto& size) {
-      return size.first + " = " + llvm::itostr(size.second);
-    });
-    line("The figures hold for " + llvm::join(sizes, ", ") + "; --dim fixes other sizes.");
+    auto listed = [](ArrayRef<std::pair<std::string, int64_t>> sizes) {
+      auto equation = [](const auto& size) { return size.first + " = " + llvm::itostr(size.second); };
+      return llvm::join(llvm::map_range(sizes, equation), ", ");
+    };
+    if (!report_.mesh.empty())
+      line(formatv("This is rank {0} of the mesh {1}.", report_.rank, listed(report_.mesh)));
+    if (!report_.sizes.empty())
+      line("The figures hold for " + listed(report_.sizes) + "; --dim fixes other sizes.");
   }
 
   void printKernel(const Kernel& kernel) {
@@ -169,6 +173,19 @@ class Printer {
     }
     list("stores", temporaries, kMostTensors);
     list("outputs", outputs, kMostTensors);
+  }
+
+  void printCollectives() {
+    if (report_.mesh.empty()) return;
+    text_ += '\n';
+    line(counted(report_.collectives.size(), "collective", "collectives"));
+    for (const Collective& one : report_.collectives) {
+      sentence(report_.kernels[one.kernel].name,
+               formatv("{0}{1} over {2} ({3} ranks): {4}, {5}, {6:f2} us{7}", one.kind,
+                       one.combiner.empty() ? "" : " " + one.combiner, one.axis, one.ranks,
+                       counted(one.tensors, "tensor", "tensors"), withPrefix(one.bytes, "B"),
+                       one.predictedMicros, one.overlaps ? ", beside the next kernels" : ""));
+    }
   }
 
   void printTotals() {

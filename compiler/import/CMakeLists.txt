@@ -6,7 +6,7 @@ ingot_library(ingot_import MLIR
           json_composite_ops.cc json_description.cc json_elementwise_ops.cc
           json_importer.cc json_movement_ops.cc json_ops.cc json_order.cc json_reduction_ops.cc
           json_size_formula.cc json_sizes.cc load.cc mlir_importer.cc named_sizes.cc
-          result_names.cc
+          result_names.cc sharding.cc
           onnx/attention_ops.cc onnx/control_ops.cc onnx/elementwise_ops.cc onnx/image_ops.cc
           onnx/importer.cc onnx/indexing_ops.cc onnx/known_values.cc onnx/loss_ops.cc
           onnx/messages.cc onnx/node.cc onnx/normalization_ops.cc onnx/order.cc onnx/ordering_ops.cc

@@ -5,6 +5,7 @@
 #include "compiler/import/graph_rules.h"
 
 #include "compiler/import/named_sizes.h"
+#include "dialects/mesh.h"
 #include "dialects/routines.h"
 #include "dialects/weights.h"
 #include "llvm/ADT/StringSet.h"
@@ -57,6 +58,8 @@ LogicalResult checkOps(func::FuncOp graph) {
     }
     if (auto product = dyn_cast<gk::MatMulOp>(op); product && product.getBytewise())
       return op.emitOpError("is bytewise, which only the compiler may choose");
+    if (isa<gk::CollectiveOp>(op) || gk::isRoutine(&op, gk::Routine::Attention))
+      return op.emitOpError("is one that only the compiler may make");
     auto weight = dyn_cast<gk::WeightOp>(op);
     if (weight && bytesOf(weight).empty()) return op.emitOpError("has no elements in this file");
   }
@@ -72,11 +75,14 @@ LogicalResult checkGraphRules(ModuleOp module) {
     return emitError(UnknownLoc::get(module.getContext()),
                      "a graph must be one func.func and nothing else");
   }
+  if (graph->hasAttr(gk::kRankAttr))
+    return graph.emitError("the graph is already the part of one rank");
   if (!graph.getBody().hasOneBlock() || !isa<func::ReturnOp>(graph.front().back())) {
     return graph.emitError("a graph must have a body of one block that returns");
   }
   return success(succeeded(checkInputs(graph)) && succeeded(checkOps(graph)) &&
-                 succeeded(checkOutputs(graph)) && succeeded(checkSizesAreBound(graph)));
+                 succeeded(checkOutputs(graph)) && succeeded(checkSizesAreBound(graph)) &&
+                 succeeded(gk::verifySharding(graph)));
 }
 
 }  // namespace ingot

@@ -30,14 +30,6 @@ llvm::Expected<Importer> chooseImporter(StringRef path) {
   return llvm::createStringError("not a graph: the name must end in .onnx, .json, .info or .mlir");
 }
 
-LogicalResult specialize(func::FuncOp graph, const std::map<std::string, int64_t>& dims) {
-  if (!dims.empty() && failed(fixSizes(graph, dims))) return failure();
-  if (failed(verify(graph))) return failure();
-  return success(llvm::all_of(graph.getOps<gk::CompositeOp>(), [](gk::CompositeOp op) {
-    return succeeded(expanders::verifyComposite(op));
-  }));
-}
-
 llvm::Expected<LoadedGraph> importWith(const Importer& importer, StringRef text,
                                        const std::map<std::string, int64_t>& dims) {
   LoadedGraph graph = LoadedGraph::withContext();
@@ -48,6 +40,14 @@ llvm::Expected<LoadedGraph> importWith(const Importer& importer, StringRef text,
 }
 
 }  // namespace
+
+LogicalResult specialize(func::FuncOp graph, const std::map<std::string, int64_t>& dims) {
+  if (!dims.empty() && failed(fixSizes(graph, dims))) return failure();
+  if (failed(verify(graph))) return failure();
+  return success(llvm::all_of(graph.getOps<gk::CompositeOp>(), [](gk::CompositeOp op) {
+    return succeeded(expanders::verifyComposite(op));
+  }));
+}
 
 LoadedGraph LoadedGraph::withContext() {
   LoadedGraph graph;

@@ -44,6 +44,10 @@ llvm::Expected<LoadedGraph> loadGraph(llvm::StringRef path,
 llvm::Expected<LoadedGraph> importFile(llvm::StringRef path,
                                        const std::map<std::string, int64_t>& dims);
 
+/*! \brief Fixes named sizes, and verifies the graph. */
+mlir::LogicalResult specialize(mlir::func::FuncOp graph,
+                               const std::map<std::string, int64_t>& dims);
+
 inline constexpr llvm::StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
 
 /*! \brief The text of a file, which is not blank, after any byte-order mark. Errors omit the path.

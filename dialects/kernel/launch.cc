@@ -5,6 +5,7 @@
 #include "dialects/kernel/launch.h"
 
 #include "dialects/kernel/target.h"
+#include "dialects/routines.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace ingot::gk {
@@ -14,6 +15,7 @@ using namespace mlir;
 StringRef Launch::skeleton() const {
   if (members.size() > 1) return "parallel";
   KernelOp only = members.front();
+  if (CollectiveOp call = asCollective(only)) return stringifyRoutine(call.getRoutine());
   return stringifySkeleton(cast<ScheduleAttr>(only.getSchedulesAttr()[0]).getSkeleton());
 }
 

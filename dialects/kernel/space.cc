@@ -267,7 +267,7 @@ Body Body::of(KernelOp kernel) {
 
 llvm::Expected<SmallVector<Space, 1>> buildSpaces(const Body& body) {
   SmallVector<Space, 1> spaces;
-  if (!body.stored.empty() && asRoutine(Value(body.stored.front()).getParentBlock()->getParentOp()))
+  if (!body.stored.empty() && isOpaque(Value(body.stored.front()).getParentBlock()->getParentOp()))
     return spaces;
   SmallVector<Operation*> anchors = findAnchors(body);
   bool attends = llvm::any_of(anchors, llvm::IsaPred<AttendOp>);

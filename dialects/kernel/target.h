@@ -54,6 +54,9 @@ struct Target {
   double allMemoryLoadBytesPerMicro = 95000;  //!< Each direction may have a narrower path.
   double allMemoryStoreBytesPerMicro = 65000;
 
+  double linkMicros = 1;             //!< For a message to reach another rank.
+  double linkBytesPerMicro = 5000;  //!< What a rank sends while it receives as much.
+
   // Only of a GPU.
   int64_t threadsPerCore = 1;
   double memoryLatencyMicros = 0.5;

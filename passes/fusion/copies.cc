@@ -56,6 +56,10 @@ LogicalResult insertCopies(func::FuncOp graph) {
   Operation* terminator = graph.front().getTerminator();
   OpBuilder builder(terminator);
   DenseMap<Operation*, unsigned> stages = stagesOf(graph.front());
+  unsigned afterSteering = 0;
+  for (Operation& op : graph.front()) {
+    if (isBarrier(&op) && !asCollective(&op)) afterSteering = stages[&op];
+  }
   DenseSet<Value> taken;
   DenseMap<unsigned, std::pair<Value, Value>> updates;  // The value, before and after.
   for (OpOperand& result : terminator->getOpOperands()) {
@@ -70,8 +74,10 @@ LogicalResult insertCopies(func::FuncOp graph) {
     }
     Operation* op = value.getDefiningOp();
     bool unchanged = input && value == graph.getArgument(*input);
-    // No output is written while sizes are still being measured, or by a loop.
-    bool isEarly = op && (isBarrier(op) || stages.lookup(op) != stages.lookup(terminator));
+    // No output is written while sizes are still being measured, or by a loop. An input is
+    // overwritten last, and an all-reduce works in the slot of its bucket.
+    bool isEarly = op && (isBarrier(op) ||
+                          stages.lookup(op) < (input ? stages.lookup(terminator) : afterSteering));
     if (!unchanged && (!op || isFree(op) || isEarly || !taken.insert(value).second)) {
       result.set(CopyOp::create(builder, op ? op->getLoc() : graph.getLoc(), value));
     }

@@ -33,7 +33,7 @@ struct FusePass : impl::FusePassBase<FusePass> {
     for (Operation& op : block.without_terminator()) {
       auto kernel = dyn_cast<gk::KernelOp>(op);
       if (!isa<gk::GKDialect>(op.getDialect()) ||
-          isa<gk::CompositeOp, gk::WeightOp, gk::RoutineOp>(op) ||
+          isa<gk::CompositeOp, gk::WeightOp, gk::RoutineOp, gk::CollectiveOp>(op) ||
           (kernel && !kernel.getRoutine())) {
         op.emitOpError("is not a primitive, and cannot be fused");
         return signalPassFailure();

@@ -69,7 +69,7 @@ std::optional<StringRef> Pack::objectionOnGpu(const Pack& other) const {
 // cost is the cache: on its own, a kernel is followed by the one that reads its result. Refusing
 // then also keeps the large temporaries of many branches from being alive at once.
 std::optional<StringRef> Pack::absorb(Pack& other) {
-  if (gk::asRoutine(members_.front().kernel) || gk::asRoutine(other.members_.front().kernel))
+  if (gk::isOpaque(members_.front().kernel) || gk::isOpaque(other.members_.front().kernel))
     return "a step of the runtime's is a launch of its own";
   weigh();
   other.weigh();

@@ -67,7 +67,7 @@ bool Pricer::afford(int64_t weight) {
 }
 
 llvm::Expected<Pricer::Merge> Pricer::merging(Id a, Id b) {
-  if (gk::asRoutine(groups_.libraryCall(a)) || gk::asRoutine(groups_.libraryCall(b)))
+  if (gk::isOpaque(groups_.libraryCall(a)) || gk::isOpaque(groups_.libraryCall(b)))
     return refuse("the runtime takes this step itself, on whole tensors");
   if (groups_.stage(a) != groups_.stage(b))
     return refuse("a size is measured between them, or a loop starts or ends");

@@ -3,6 +3,9 @@
  * \brief gk-schedule: records each kernel's schedules and predicted time.
  */
 #include "dialects/kernel/launch.h"
+#include "dialects/mesh.h"
+#include "dialects/routines.h"
+#include "passes/estimate/collectives.h"
 #include "passes/estimate/scheduler.h"
 #include "passes/fusion/passes.h"
 
@@ -29,6 +32,10 @@ bool overflowsCache(func::FuncOp graph, const gk::Target& target) {
 
 /*! \brief No choice depends on it, so it is only the time that its tensors take to move. */
 Estimate estimateRoutine(gk::KernelOp kernel, const gk::Target& target) {
+  if (gk::CollectiveOp call = gk::asCollective(kernel)) {
+    int64_t ranks = gk::meshOf(kernel->getParentOfType<func::FuncOp>())[call.getAxis()].size;
+    return {.micros = collectiveMicros(call.getRoutine(), ranks, bytesExchanged(call), target)};
+  }
   double bytes = 0;
   for (Value tensor : llvm::concat<Value>(kernel.getOperands(), kernel.getResults()))
     bytes += gk::assumedBytes(tensor.getType());

@@ -1,8 +1,10 @@
 ingot_library(ingot_host MLIR SOURCES registration.cc
-  USES ingot_attention ingot_expand ingot_fusion ingot_layout ingot_library_calls ingot_simplify)
+  USES ingot_attention ingot_expand ingot_fusion ingot_layout ingot_library_calls ingot_shard
+       ingot_simplify)
 
 # libingot_mlir.a: the same objects in one archive, which a host links with its own MLIR.
-set(parts dialect kernel expanders expand simplify estimate layout attention fusion library_calls host)
+set(parts dialect kernel expanders expand simplify estimate layout shard attention fusion
+          library_calls host)
 list(TRANSFORM parts REPLACE ".+" "$<TARGET_OBJECTS:ingot_\\0>")
 add_library(ingot_mlir_archive STATIC ${parts})
 set_target_properties(ingot_mlir_archive PROPERTIES OUTPUT_NAME ingot_mlir EXPORT_NAME mlir

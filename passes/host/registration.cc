@@ -8,6 +8,7 @@
 #include "passes/fusion/passes.h"
 #include "passes/layout/passes.h"
 #include "passes/library/passes.h"
+#include "passes/shard/passes.h"
 #include "passes/simplify/passes.h"
 
 namespace ingot {
@@ -20,6 +21,7 @@ void registerPasses() {
   passes::registerExpandPasses();
   passes::registerSimplifyPasses();
   passes::registerLayoutPasses();
+  passes::registerShardPasses();
   passes::registerAttentionPasses();
   passes::registerFusionPasses();
   passes::registerLibraryPasses();

@@ -1,6 +1,6 @@
 /*!
  * \file call_routines.cc
- * \brief gk-call-routines: makes each `gk.routine` a kernel that the runtime runs.
+ * \brief gk-call-routines: makes each routine and collective a kernel that the runtime runs.
  */
 #include "dialects/routines.h"
 #include "passes/library/factors.h"
@@ -16,7 +16,47 @@ namespace {
 using namespace mlir;
 using namespace gk;
 
-void outline(RoutineOp call) {
+/*! \brief Moves the call into a kernel on those operands, with the reshape that gives `results`. */
+void outline(Operation* call, Routine routine, ValueRange operands, ValueRange results) {
+  OpBuilder builder(call);
+  Location loc = call->getLoc();
+  auto kernel = KernelOp::create(builder, loc, results.getTypes(), operands);
+  kernel.setRoutine(routine);
+  kernel.setGeometryAttr(SizesAttr::get(builder.getContext(), {}));
+  for (auto [old, result] : llvm::zip(results, kernel.getResults())) old.replaceAllUsesWith(result);
+
+  Block* body = builder.createBlock(&kernel.getRegion());
+  for (auto [use, operand] : llvm::zip(call->getOpOperands(), operands)) {
+    Value argument = body->addArgument(operand.getType(), loc);
+    if (argument.getType() != use.get().getType())
+      argument = ReshapeOp::create(builder, loc, use.get().getType(), argument);
+    use.set(argument);
+  }
+  Operation* end = YieldOp::create(builder, loc, results);
+  call->moveBefore(end);
+  results.front().getDefiningOp()->moveBefore(end);
+}
+
+/*! \brief Whether a kernel will store the tensor, for its only reader to overwrite. */
+bool isSpare(Value tensor) {
+  while (tensor.hasOneUse() && tensor.getDefiningOp<ReshapeOp>())
+    tensor = tensor.getDefiningOp()->getOperand(0);
+  Operation* producer = tensor.getDefiningOp();
+  return producer && tensor.hasOneUse() && !isOpaque(producer);
+}
+
+void outlineCollective(CollectiveOp call) {
+  OpBuilder builder(call);
+  SmallVector<Value> operands;
+  for (OpOperand& input : call->getOpOperands()) {
+    if (call.getRoutine() == Routine::AllReduce && !isSpare(input.get()))
+      input.set(CopyOp::create(builder, input.get().getLoc(), input.get()));
+    operands.push_back(inBuffer(builder, input.get()));
+  }
+  outline(call, call.getRoutine(), operands, call.getResults());
+}
+
+void outlineRoutine(RoutineOp call) {
   OpBuilder builder(call);
   Location loc = call.getLoc();
   SmallVector<Value> operands;
@@ -37,26 +77,13 @@ void outline(RoutineOp call) {
                      : nullptr;
   if (reshape && reshape->getPrevNode() != call) reshape = nullptr;
   Value result = reshape ? Value(reshape) : call;
-  auto kernel = KernelOp::create(builder, loc, result.getType(), operands);
-  kernel.setRoutine(call.getRoutine());
-  kernel.setGeometryAttr(SizesAttr::get(builder.getContext(), {}));
-  result.replaceAllUsesWith(kernel.getResult(0));
-
-  Block* body = builder.createBlock(&kernel.getRegion());
-  for (auto [use, operand] : llvm::zip(call->getOpOperands(), operands)) {
-    Value argument = body->addArgument(operand.getType(), loc);
-    if (argument.getType() != use.get().getType())
-      argument = ReshapeOp::create(builder, loc, use.get().getType(), argument);
-    use.set(argument);
-  }
-  Operation* end = YieldOp::create(builder, loc, result);
-  call->moveBefore(end);
-  if (reshape) reshape->moveBefore(end);
+  outline(call, call.getRoutine(), operands, result);
 }
 
 struct CallRoutinesPass : impl::CallRoutinesPassBase<CallRoutinesPass> {
   void runOnOperation() override {
-    llvm::for_each(llvm::to_vector(getOperation().getOps<RoutineOp>()), outline);
+    llvm::for_each(llvm::to_vector(getOperation().getOps<RoutineOp>()), outlineRoutine);
+    llvm::for_each(llvm::to_vector(getOperation().getOps<CollectiveOp>()), outlineCollective);
   }
 };
 

@@ -73,7 +73,7 @@ class Separator {
 
   void classify(Operation* op) {
     if (op->getNumResults() != 1 || isa<ExtentOp, KernelOp>(op) || isBarrier(op) ||
-        isRoutine(op, Routine::Collect) ||
+        isRoutine(op, Routine::Collect) || isRoutine(op, Routine::Attention) ||
         !cast<ShapedType>(op->getResult(0).getType()).hasStaticShape()) {
       return;
     }

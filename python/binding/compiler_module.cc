@@ -102,6 +102,12 @@ void bindGraph(nb::module_& module) {
       .def("output", [](Graph& graph, std::string_view name,
                         const Tensor& value) { graph.output(name, value); })
       .def("update", &Graph::update)
+      .def("shard",
+           [](Graph& graph, const nb::bytes& json, const std::string& origin) {
+             Result<Sharding> sharding = Sharding::parse({json.c_str(), json.size()});
+             if (!sharding) raise(PyExc_ValueError, origin + ": " + sharding.error().str());
+             graph.shard(*sharding);
+           })
       .def("narrow_broadcasts", detail::narrowBroadcasts, nb::call_guard<nb::gil_scoped_release>())
       .def("check", [](const Graph& graph) {
         if (std::optional<Diagnostic> error = graph.error()) raise(PyExc_ValueError, error->str());
@@ -152,7 +158,7 @@ void bindCompiler(nb::module_& module) {
   std::ignore = nb::class_<Artifact>(module, "Artifact", nb::type_slots(slots));
   nb::class_<CompileOptions>(module, "Options")
       .def(nb::init<Device, std::string, std::string, std::string, Fusion, bool, bool, int, bool,
-                    Precision>());
+                    Precision, int>());
   module.def("compile", compileAll);
   module.def("explain", [](const Graph& graph, const CompileOptions& options, Format format) {
     return toText(unlocked([&] { return explain(graph, options, format); }));

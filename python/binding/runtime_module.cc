@@ -22,21 +22,22 @@ Model::Objects itemsOf(nb::handle tuple) {
 }
 
 template <typename Load>
-Model load(int threads, bool verifyWeights, const Load& how) {
+Model load(int threads, bool verifyWeights, uintptr_t communicator, const Load& how) {
   ingot_options options = INGOT_OPTIONS_INIT;
   options.threads = threads;
   options.verify_weights = verifyWeights;
   options.borrow_bytes = 1;
+  options.communicator = std::bit_cast<void*>(communicator);
   ingot_model* model = nullptr;
   checkUnlocked([&] { return how(&options, &model); });
   return Model(model);
 }
 
 /*! \brief The model borrows the bytes of the memoryview. */
-Model loadView(nb::handle view, int threads) {
+Model loadView(nb::handle view, int threads, uintptr_t communicator) {
   if (!PyMemoryView_Check(view.ptr())) raise(PyExc_TypeError, "expected a memoryview");
   const Py_buffer* bytes = PyMemoryView_GET_BUFFER(view.ptr());
-  return load(threads, /*verifyWeights=*/false, [&](auto... rest) {
+  return load(threads, /*verifyWeights=*/false, communicator, [&](auto... rest) {
     return ingot_model_load_memory(bytes->buf, bytes->len, rest...);
   });
 }
@@ -55,11 +56,23 @@ nb::tuple specsOf(const Model& model, const ingot_tensor_spec* (*at)(const ingot
   return nb::tuple(specs);
 }
 
+/*! \brief A call that fails before it reaches the runtime must not leave other ranks waiting. */
+template <typename Call>
+auto jointly(const Model& model, const Call& call) {
+  try {
+    return call();
+  } catch (const std::exception& error) {
+    ingot_model_abort(model.handle(), error.what());
+    throw;
+  }
+}
+
 // A slot takes the arguments as Python has them, and lets an input have any name.
 PyObject* callSlot(PyObject* self, PyObject* positional, PyObject* named) {
   try {
     if (!nb::inst_ready(self)) raise(PyExc_TypeError, "the model was never loaded");
-    return nb::inst_ptr<Model>(self)->call(itemsOf(positional), named).release().ptr();
+    const Model& model = *nb::inst_ptr<Model>(self);
+    return jointly(model, [&] { return model.call(itemsOf(positional), named); }).release().ptr();
   } catch (nb::python_error& error) {
     error.restore();
   } catch (const std::bad_alloc&) {
@@ -106,8 +119,10 @@ void bindModel(nb::module_& module) {
           "run",
           [](const Model& model, const nb::sequence& inputs,
              const std::optional<nb::sequence>& outputs, std::optional<uintptr_t> stream) {
-            return model.run(itemsOf(nb::tuple(inputs)),
-                             itemsOf(outputs ? nb::tuple(*outputs) : nb::tuple()), stream);
+            return jointly(model, [&] {
+              return model.run(itemsOf(nb::tuple(inputs)),
+                               itemsOf(outputs ? nb::tuple(*outputs) : nb::tuple()), stream);
+            });
           },
           "inputs"_a, "outputs"_a = nb::none(), nb::kw_only(), "stream"_a = nb::none(),
           "Calls the model, perhaps into given outputs or on a CUDA stream.");
@@ -127,8 +142,8 @@ NB_MODULE(_runtime, module) {
   module.attr("version") = ingot_version();
   module.def("describe", describe);
   module.def("flat_key", flatKey);
-  module.def("load_file", [](const Path& path, int threads, bool verifyWeights) {
-    return load(threads, verifyWeights,
+  module.def("load_file", [](const Path& path, int threads, bool verifyWeights, uintptr_t communicator) {
+    return load(threads, verifyWeights, communicator,
                 [&](auto... rest) { return ingot_model_load(path.c_str(), rest...); });
   });
   module.def("load_bytes", loadView, nb::keep_alive<0, 1>());

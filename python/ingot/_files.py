@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from ingot import _runtime
 from ingot._options import Format, Keywords, Options, Path, thread_count
+from ingot._ranks import Communicator, handle_of
 
 if TYPE_CHECKING:
     from ingot import _compiler
@@ -43,7 +44,13 @@ def explain(
     return Options(**options).explain(_read_graph(path, dims), format)
 
 
-def load(path: Path, *, threads: int | None = None, verify_weights: bool = False) -> _runtime.Model:
+def load(
+    path: Path,
+    *,
+    threads: int | None = None,
+    verify_weights: bool = False,
+    comm: Communicator | None = None,
+) -> _runtime.Model:
     """Loads a `.ingot` file. It holds machine code: trust it as you would a shared library."""
     _require_readable(path)
-    return _runtime.load_file(path, thread_count(threads), verify_weights)
+    return _runtime.load_file(path, thread_count(threads), verify_weights, handle_of(comm))

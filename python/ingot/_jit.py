@@ -27,7 +27,7 @@ class Function(Generic[P, R]):
         functools.update_wrapper(self, function)
         self._function = function
         self._options = options
-        self._dynamic = dynamic
+        self._dynamic = dynamic and options.sharding is None
         self._compiled: dict[Hashable, tuple[list[Model], Program]] = {}
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
@@ -49,6 +49,11 @@ class Function(Generic[P, R]):
         except TypeError as error:
             raise TypeError(f"an argument that is not an array is compiled in: {error}") from None
         if found is None:
+            if self._options.sharding is not None:
+                raise TypeError(
+                    "a share does not tell the shape of the whole: give compile() arguments of "
+                    "the whole shapes, and call the model that it returns on the shares"
+                )
             program = self._trace(args, kwargs)
             found = self._compiled[key] = self._options.compile(*program.take_graphs()), program
             for static in objects_in(key):

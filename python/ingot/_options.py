@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypedDict, TypeVar
 
 from ingot import _runtime
+from ingot._ranks import Communicator, Sharding, handle_of, shard
 
 if TYPE_CHECKING:
     from ingot import _compiler
@@ -31,6 +32,8 @@ class Keywords(TypedDict, total=False):
     cache: bool
     tune: bool
     precision: Precision
+    sharding: Sharding | None
+    comm: Communicator | None
 
 
 def thread_count(threads: int | None) -> int:
@@ -60,19 +63,24 @@ class Options:
     cache: bool = True
     tune: bool = False
     precision: Precision = "source"
+    sharding: Sharding | None = None
+    comm: Communicator | None = None
 
     def artifacts(self, *graphs: _compiler.Graph) -> list[_compiler.Artifact]:
         from ingot import _compiler
 
-        return _compiler.compile(graphs, self._native())
+        return _compiler.compile([shard(x, self.sharding) for x in graphs], self._native())
 
     def compile(self, *graphs: _compiler.Graph) -> list[_runtime.Model]:
         threads = thread_count(self.threads)
-        return [_runtime.load_bytes(memoryview(x), threads) for x in self.artifacts(*graphs)]
+        communicator = handle_of(self.comm)
+        artifacts = self.artifacts(*graphs)
+        return [_runtime.load_bytes(memoryview(x), threads, communicator) for x in artifacts]
 
     def explain(self, graph: _compiler.Graph, format: Format) -> str:
         from ingot import _compiler
 
+        graph = shard(graph, self.sharding)
         return _compiler.explain(graph, self._native(), choose(_compiler.Format, format, "format"))
 
     def _native(self) -> _compiler.Options:
@@ -89,4 +97,5 @@ class Options:
             thread_count(self.threads),
             bool(self.tune),
             choose(_compiler.Precision, self.precision, "precision"),
+            -1 if self.comm is None else self.comm.Get_rank(),
         )

@@ -69,6 +69,12 @@ ingot_status withArguments(const ingot_model* model, const ingot_tensor* inputs,
   });
 }
 
+/*! \brief The status of a call that any other ranks take part in. */
+ingot_status jointly(const ingot_model* model, ingot_status status) {
+  if (status != INGOT_OK) ingot_model_abort(model, ingot_error_message());
+  return status;
+}
+
 ingot_status checkIsGpu(const ingot_model* model) {
   if (!model) return refuse("the model is NULL");
   return model->model.program() ? INGOT_OK : refuse("a model for the CPU has no streams");
@@ -125,14 +131,13 @@ ingot_status ingot_model_check(const ingot_model* model, const ingot_tensor* inp
 
 ingot_status ingot_model_run(const ingot_model* model, const ingot_tensor* inputs,
                              size_t input_count, const ingot_tensor* outputs, size_t output_count) {
-  return withArguments(model, inputs, input_count, outputs, output_count, [&](Views in, Views out) {
-    return model->model.run(in, out, model->executor);
-  });
+  auto run = [&](Views in, Views out) { return model->model.run(in, out, model->executor); };
+  return jointly(model, withArguments(model, inputs, input_count, outputs, output_count, run));
 }
 
 ingot_status ingot_model_run_providing(const ingot_model* model, const ingot_tensor* inputs,
                                        size_t input_count, ingot_provide provide, void* context) {
-  return guarded([&] {
+  ingot_status ran = guarded([&] {
     if (!model || !provide) return refuse("the model or the function that provides memory is NULL");
     Arguments in;
     ingot_status status = in.read(inputs, input_count, model->signature.inputs, "input");
@@ -149,6 +154,7 @@ ingot_status ingot_model_run_providing(const ingot_model* model, const ingot_ten
     };
     return report(model->model.run(in.views, provideAll, model->executor), INGOT_INVALID_ARGUMENT);
   });
+  return jointly(model, ran);
 }
 
 ingot_status ingot_stream_run(const ingot_model* model, void* stream, const ingot_tensor* inputs,
@@ -160,10 +166,9 @@ ingot_status ingot_stream_run(const ingot_model* model, void* stream, const ingo
     if (dense != INGOT_OK) return dense;
     return checkRowMajor(outputs, output_count, model->signature.outputs, "output");
   });
-  if (status != INGOT_OK) return status;
-  return withArguments(model, inputs, input_count, outputs, output_count, [&](Views in, Views out) {
-    return model->model.program()->enqueue(in, out, stream);
-  });
+  if (status != INGOT_OK) return jointly(model, status);
+  auto run = [&](Views in, Views out) { return model->model.program()->enqueue(in, out, stream); };
+  return jointly(model, withArguments(model, inputs, input_count, outputs, output_count, run));
 }
 
 ingot_status ingot_stream_allocate(const ingot_model* model, void* stream, size_t bytes,
@@ -191,7 +196,8 @@ ingot_status ingot_stream_copy(const ingot_model* model, void* stream, void* to,
 }
 
 ingot_status ingot_stream_wait(const ingot_model* model, void* stream) {
-  return withProgram(model, [&](gpu::Program& program) { return program.wait(stream); });
+  return jointly(model,
+                 withProgram(model, [&](gpu::Program& program) { return program.wait(stream); }));
 }
 
 ingot_status ingot_stream_forget(const ingot_model* model, void* stream) {

@@ -6,6 +6,7 @@
 
 #include "runtime/api/errors.h"
 #include "runtime/artifact.h"
+#include "runtime/ranks/peers.h"
 #include "runtime/thread_pool.h"
 
 namespace ingot::runtime::api {
@@ -35,7 +36,8 @@ ingot_status load(const Read& read, const std::string& origin, const ingot_optio
   Result<Plan> plan = read(VerifyWeights(options.verify_weights != 0));
   if (!plan.ok()) return report(plan.status(), INGOT_BAD_ARTIFACT);
   Result<Model> model = Model::create(
-      std::move(*plan), {options.allocate, options.deallocate, options.allocator_context});
+      std::move(*plan), {options.allocate, options.deallocate, options.allocator_context},
+      options.communicator);
   if (!model.ok()) return report(failure(origin, model.status()), INGOT_UNSUPPORTED);
   loaded = new ingot_model(std::move(*model), options);
   return INGOT_OK;
@@ -95,6 +97,10 @@ ingot_status ingot_model_save(const ingot_model* model, const char* path) {
     if (!model || !path) return refuse("the model or the path is NULL");
     return report(savePlan(model->model.plan(), path), INGOT_FILE_ERROR);
   });
+}
+
+void ingot_model_abort(const ingot_model* model, const char* cause) {
+  if (model && model->model.plan().ranks() > 1) model->model.peers()->abort(cause ? cause : "");
 }
 
 void ingot_model_release(ingot_model* model) { delete model; }

@@ -6,6 +6,7 @@
 
 #if INGOT_HAS_CUDA
 #include "runtime/cuda/libraries.h"
+#include "runtime/cuda/module.h"
 #endif
 
 namespace ingot::runtime {
@@ -21,12 +22,33 @@ Result<std::unique_ptr<gpu::Device>> gpu::openCuda(const Plan&) {
   return findCapability().status();
 }
 
-#elif !INGOT_HAS_CUDNN
+#else
+#if !INGOT_HAS_CUDNN
+
+Result<std::unique_ptr<cuda::Library>> cuda::openCudnnAttention(bool) {
+  return failure("16-bit attention needs cuDNN, and this build of Ingot was made without its ",
+                 "headers; with --fusion none, it needs none");
+}
 
 Result<std::unique_ptr<cuda::Library>> cuda::openCudnn(bool) {
   return failure("a convolution needs cuDNN, and this build of Ingot was made without its headers");
 }
 
+#endif
+#if !INGOT_HAS_CUSOLVER
+
+Result<std::unique_ptr<cuda::Solver>> cuda::openCusolver(const Driver&, CUstream) {
+  return failure("it needs cuSOLVER, and this build of Ingot was made without its headers");
+}
+
+#endif
+#if !INGOT_HAS_NCCL
+
+Result<std::unique_ptr<Transport>> cuda::Module::connect(const Mpi&) {
+  return failure("GPUs exchange through NCCL, and this build of Ingot was made without its header");
+}
+
+#endif
 #endif
 
 }  // namespace ingot::runtime

@@ -4,6 +4,8 @@
  */
 #include "runtime/cuda/driver.h"
 
+#include "runtime/ranks/job.h"
+
 namespace ingot::runtime::cuda {
 namespace {
 
@@ -54,8 +56,11 @@ Result<Gpu> Gpu::find() {
   const Driver& cu = **opened;
   Gpu gpu{&cu};
   CUresult result = cu.cuCtxGetCurrent(&gpu.context);
+  int count = 0;
+  if (!result) result = cu.cuDeviceGetCount(&count);
+  int own = findJob().localRank % std::max(count, 1);
   if (!result)
-    result = gpu.context ? cu.cuCtxGetDevice(&gpu.device) : cu.cuDeviceGet(&gpu.device, 0);
+    result = gpu.context ? cu.cuCtxGetDevice(&gpu.device) : cu.cuDeviceGet(&gpu.device, own);
   for (CUdevice_attribute digit : {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
                                    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR}) {
     int value = 0;

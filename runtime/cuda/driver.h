@@ -27,6 +27,7 @@ struct Driver : SharedLibrary {
   INGOT_IMPORT(cuDriverGetVersion);
   INGOT_IMPORT(cuGetErrorString);
   INGOT_IMPORT(cuInit);
+  INGOT_IMPORT(cuDeviceGetCount);
   INGOT_IMPORT(cuDeviceGet);
   INGOT_IMPORT(cuDeviceGetAttribute);
   INGOT_IMPORT(cuDevicePrimaryCtxRetain);
@@ -51,6 +52,10 @@ struct Driver : SharedLibrary {
   INGOT_IMPORT(cuStreamDestroy);
   INGOT_IMPORT(cuStreamGetId);
   INGOT_IMPORT(cuStreamSynchronize);
+  INGOT_IMPORT(cuStreamWaitEvent);
+  INGOT_IMPORT(cuEventCreate);
+  INGOT_IMPORT(cuEventRecord);
+  INGOT_IMPORT(cuEventDestroy);
   INGOT_IMPORT(cuStreamIsCapturing);
   INGOT_IMPORT(cuStreamBeginCapture);
   INGOT_IMPORT(cuStreamEndCapture);
@@ -60,7 +65,13 @@ struct Driver : SharedLibrary {
   INGOT_IMPORT(cuGraphExecDestroy);
 };
 
-/*! \brief The GPU of the thread's current context, or else the first. */
+inline CUdeviceptr onDevice(const void* address) { return reinterpret_cast<CUdeviceptr>(address); }
+
+/*!
+ * \brief The GPU of the thread's current context, or else the first.
+ *
+ * The ranks that `mpirun` starts on one machine take its GPUs in turn.
+ */
 struct Gpu {
   static Result<Gpu> find();
 

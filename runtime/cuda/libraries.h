@@ -1,6 +1,6 @@
 /*!
  * \file libraries.h
- * \brief The vendor libraries that run a plan's products, each for one stream.
+ * \brief The vendor libraries that run a plan's products and factorisations, each for one stream.
  */
 #pragma once
 
@@ -8,6 +8,7 @@
 
 #include <functional>
 
+#include "runtime/cuda/driver.h"
 #include "runtime/gpu/library_call.h"
 
 namespace ingot::runtime::cuda {
@@ -25,6 +26,18 @@ class Library {
 /*! \param tf32 Lets float32 factors be rounded to 10 bits, for tensor cores. */
 Result<std::unique_ptr<Library>> openCublas(bool tf32);
 Result<std::unique_ptr<Library>> openCudnn(bool tf32);
+Result<std::unique_ptr<Library>> openCudnnAttention(bool tf32);
+
+/*! \brief The routines from `kCholesky` to `kEigen`, on tensors that are on the device. */
+class Solver {
+ public:
+  virtual ~Solver() = default;
+  /*! \brief It waits for the stream, to tell what is wrong with a matrix. */
+  virtual Status run(Routine routine, std::span<const TensorView> tensors,
+                     const Scratch& scratch) = 0;
+};
+
+Result<std::unique_ptr<Solver>> openCusolver(const Driver& driver, CUstream stream);
 
 /*! \brief A library forgets its choices when it has made them for this many sizes. */
 inline constexpr size_t kMaxPreparedCalls = 4096;

@@ -17,8 +17,6 @@
 namespace ingot::runtime::cuda {
 namespace {
 
-CUdeviceptr onDevice(const void* address) { return reinterpret_cast<CUdeviceptr>(address); }
-
 class StreamQueue : public gpu::Queue {
  public:
   StreamQueue(const Module& module, CUstream stream)
@@ -28,8 +26,8 @@ class StreamQueue : public gpu::Queue {
     ContextScope scope(module_.gpu);
     cu_.cuCtxSynchronize();
     replays_.reset();
-    cublas_.reset();
-    cudnn_.reset();
+    libraries_.clear();
+    solver_.reset();
     for (void* memory : allocations_) cu_.cuMemFree(onDevice(memory));
     if (errorWords_) cu_.cuMemFreeHost(errorWords_);
   }
@@ -86,6 +84,19 @@ class StreamQueue : public gpu::Queue {
     return launchAll(steps, stream_);
   }
 
+  std::optional<Status> compute(Routine routine, std::span<const TensorView> tensors) override {
+    // A call of cuSOLVER costs more than the host takes for a smaller matrix, copies included.
+    constexpr int64_t kFewestRows = 64;
+    if (routine < Routine::kCholesky || tensors[0].shape[1] < kFewestRows) return std::nullopt;
+    ContextScope scope(module_.gpu);
+    if (!solver_) {
+      Result<std::unique_ptr<Solver>> opened = openCusolver(cu_, stream_);
+      if (!opened.ok()) return opened.status();
+      solver_ = std::move(*opened);
+    }
+    return solver_->run(routine, tensors, [this](int64_t bytes) { return scratch(bytes); });
+  }
+
   Status wait() override {
     ContextScope scope(module_.gpu);
     return cu_.check(cu_.cuStreamSynchronize(stream_), "finish the work on the GPU");
@@ -119,10 +130,12 @@ class StreamQueue : public gpu::Queue {
       size_t bytes = call.sizes.batch * call.sizes.m * call.sizes.n * bytesOf(call.resultType);
       return cu_.check(cu_.cuMemsetD8Async(onDevice(call.result), 0, bytes, stream), "clear it");
     }
-    std::unique_ptr<Library>& library = multiplies ? cublas_ : cudnn_;
+    std::unique_ptr<Library>& library = libraries_[step.launch->routine];
     if (!library) {
-      Result<std::unique_ptr<Library>> opened =
-          (multiplies ? openCublas : openCudnn)(module_.plan.tf32 != 0);
+      auto open = multiplies                                    ? openCublas
+                  : step.launch->routine == Routine::kAttention ? openCudnnAttention
+                                                                : openCudnn;
+      Result<std::unique_ptr<Library>> opened = open(module_.plan.tf32 != 0);
       if (!opened.ok()) return opened.status();
       library = std::move(*opened);
     }
@@ -143,8 +156,8 @@ class StreamQueue : public gpu::Queue {
   const Driver& cu_;
   CUstream stream_;
   std::optional<Replays> replays_;
-  std::unique_ptr<Library> cublas_;
-  std::unique_ptr<Library> cudnn_;
+  std::map<Routine, std::unique_ptr<Library>> libraries_;
+  std::unique_ptr<Solver> solver_;
   void* errorWords_ = nullptr;
   void* scratch_ = nullptr;
   int64_t scratchBytes_ = 0;

@@ -5,10 +5,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "runtime/plan.h"
+#include "runtime/ranks/transport.h"
 #include "runtime/status.h"
+#include "runtime/tensor.h"
 
 namespace ingot::runtime::gpu {
 
@@ -36,6 +39,8 @@ class Queue {
   /*! \brief Either side may be on the host. */
   virtual Status copy(void* to, const void* from, int64_t bytes) = 0;
   virtual Status submit(std::span<const Step> steps) = 0;
+  /*! \brief Runs a routine from `kSort` to `kEigen`, unless it leaves that one to the host. */
+  virtual std::optional<Status> compute(Routine, std::span<const TensorView>) { return {}; }
   virtual Status wait() = 0;
   /*! \brief One for each launch, at first zero, in memory that the host and the device share. */
   virtual int32_t* errorWords() = 0;
@@ -49,6 +54,10 @@ class Device {
   /*! \brief A number that no other stream has, even one that takes this one's address later. */
   virtual Result<uint64_t> identify(Stream stream) = 0;
   virtual Result<std::unique_ptr<Queue>> openQueue(Stream stream) = 0;
+  /*! \brief What carries its memory to the other ranks; null if MPI itself can. */
+  virtual Result<std::unique_ptr<Transport>> connect(const Mpi&) {
+    return std::unique_ptr<Transport>();
+  }
 };
 
 /*! \brief The GPU of the thread's current context, or else the first. */

@@ -3,6 +3,7 @@
  * \brief What the vendor libraries compute, on the host, for the simulator.
  */
 #include <algorithm>
+#include <cmath>
 
 #include "runtime/gpu/library_call.h"
 #include "runtime/gpu/special_units.h"
@@ -119,6 +120,43 @@ void runOnHost(const ConvolutionCall& call) {
                        place(n, group * filters + f, s.filters, pixel, pixels), sum);
                });
     }
+  }
+}
+
+void runOnHost(const AttentionCall& call) {
+  const AttentionSizes& s = call.sizes;
+  double scale = std::bit_cast<float>(static_cast<uint32_t>(s.scaleBits));
+  for (int64_t matrix = 0; matrix < s.batch * s.heads; ++matrix) {
+    int64_t n = matrix / s.heads;
+    int64_t head = matrix % s.heads;
+    int64_t keyHead = head / (s.heads / s.keyHeads);
+    auto reader = [&](const std::byte* data, const AttentionSizes::Layout& at, int64_t own) {
+      return [=, &call](int64_t row, int64_t column) {
+        return read(data, call.type, n * at.batch + own * at.head + row * at.row + column);
+      };
+    };
+    auto key = reader(call.keys, s.key, keyHead);
+    std::vector<double> shares(s.queries * s.keys);
+    multiply(tabulate(s.queries, s.depth, reader(call.queries, s.query, head)),
+             tabulate(s.depth, s.keys, [&](int64_t i, int64_t j) { return key(j, i); }), s.queries,
+             s.keys, s.depth, [&](int64_t row, int64_t column, double sum) {
+               double& score = shares[row * s.keys + column] = sum * scale;
+               if (!call.bias) return;
+               int64_t own = n % s.biasBatch * s.biasHeads + head % s.biasHeads;
+               score += read(call.bias, call.type, (own * s.queries + row) * s.keys + column);
+             });
+    for (int64_t first = 0; first < std::ssize(shares); first += s.keys) {
+      std::span row = std::span(shares).subspan(first, s.keys);
+      double largest = std::ranges::max(row);
+      double total = 0;
+      for (double& share : row) total += share = std::exp(share - largest);
+      for (double& share : row) share /= total;
+    }
+    multiply(shares, tabulate(s.keys, s.width, reader(call.values, s.value, keyHead)), s.queries,
+             s.width, s.keys, [&](int64_t row, int64_t column, double sum) {
+               write(call.result, call.type,
+                     n * s.result.batch + head * s.result.head + row * s.result.row + column, sum);
+             });
   }
 }
 

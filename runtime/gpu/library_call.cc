@@ -1,10 +1,11 @@
 /*!
  * \file library_call.cc
- * \brief Cuts a call that is too large for its library along its batch.
+ * \brief Reads the arguments of a call, and cuts one that is too large along its batch.
  */
 #include "runtime/gpu/library_call.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace ingot::runtime::gpu {
 namespace {
@@ -15,6 +16,19 @@ int64_t sliceLength(int64_t all, int64_t most) {
 }
 
 }  // namespace
+
+AttentionCall::AttentionCall(const Step& step) : type(step.launch->resultType) {
+  std::memcpy(&sizes, step.words.data(), sizeof(sizes));
+  std::span buffers = std::span(step.words).subspan(kWordsOf<AttentionSizes>);
+  auto at = [&](uint64_t buffer, int64_t start) {
+    return std::bit_cast<std::byte*>(buffer) + start * bytesOf(type);
+  };
+  queries = at(buffers[0], sizes.query.start);
+  keys = at(buffers[1], sizes.key.start);
+  values = at(buffers[2], sizes.value.start);
+  bias = buffers.size() == 5 ? at(buffers[3], 0) : nullptr;
+  result = at(buffers.back(), sizes.result.start);
+}
 
 std::vector<MatMulCall> sliceBatch(const MatMulCall& call, int64_t mostMatrices) {
   const MatMulSizes& s = call.sizes;

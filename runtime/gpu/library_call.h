@@ -37,6 +37,19 @@ struct ConvolutionSizes {
   Axis height, width;
 };
 
+/*! \brief softmax(queries * keys' * scale + bias) * values, for each head. */
+struct AttentionSizes {
+  /*! \brief The first element, and the strides of all axes but the last, which is dense. */
+  struct Layout {
+    int64_t start, batch, head, row;
+  };
+
+  int64_t batch, heads, keyHeads, queries, keys, depth, width;
+  int64_t scaleBits;             //!< Of a float32.
+  int64_t biasBatch, biasHeads;  //!< 1 where all share it, and 0 without a bias. It is dense.
+  Layout query, key, value, result;
+};
+
 template <typename Sizes>
 inline constexpr size_t kWordsOf = sizeof(Sizes) / sizeof(int64_t);
 
@@ -67,6 +80,15 @@ struct LibraryCall {
 using MatMulCall = LibraryCall<MatMulSizes>;
 using ConvolutionCall = LibraryCall<ConvolutionSizes>;
 
+struct AttentionCall {
+  explicit AttentionCall(const Step& step);
+
+  AttentionSizes sizes;
+  DType type;
+  // Each is past the start that its layout gives.
+  std::byte *queries, *keys, *values, *bias, *result;
+};
+
 /*! \brief The same work as calls with at most so many matrices, or elements in any tensor. */
 std::vector<MatMulCall> sliceBatch(const MatMulCall& call, int64_t mostMatrices);
 std::vector<ConvolutionCall> sliceBatch(const ConvolutionCall& call, int64_t mostElements);
@@ -74,5 +96,6 @@ std::vector<ConvolutionCall> sliceBatch(const ConvolutionCall& call, int64_t mos
 /*! \brief Computes the call on the host, where its buffers must be. */
 void runOnHost(const MatMulCall& call);
 void runOnHost(const ConvolutionCall& call);
+void runOnHost(const AttentionCall& call);
 
 }  // namespace ingot::runtime::gpu

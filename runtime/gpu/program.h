@@ -33,6 +33,9 @@ class Program {
   /*! \brief Copies the buffers of a bound frame to the device, runs, copies back and waits. */
   Status runFromHost(Frame& frame, Stretch launches);
 
+  Device& device() { return *device_; }
+
+  Peers* peers = nullptr;  //!< Set before the first call, if the plan has other ranks.
   std::recursive_mutex hostCalls;  //!< Held by each `runFromHost`, and around those of one call.
 
   /*! \brief Memory for tensors, to be dropped before the program is and the stream is forgotten. */

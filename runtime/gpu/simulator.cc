@@ -75,6 +75,7 @@ class SimulatedQueue : public Queue {
     for (const Step& step : steps) {
       if (step.launch->routine == Routine::kMatMul) runOnHost(MatMulCall(step));
       if (step.launch->routine == Routine::kConvolution) runOnHost(ConvolutionCall(step));
+      if (step.launch->routine == Routine::kAttention) runOnHost(AttentionCall(step));
       if (!step.grid) continue;
       auto* entry = const_cast<uint8_t*>(device_.code.data() + step.grid->entry);
       Status ran = device_.blocks.run(reinterpret_cast<abi::SimulatedEntry>(entry), step);

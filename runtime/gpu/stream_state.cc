@@ -22,12 +22,14 @@ Result<DeviceMemory> allocate(Queue& queue, int64_t bytes) {
 }
 
 StreamState::StreamState(const Plan& plan, std::span<void* const> weights,
-                         std::unique_ptr<Queue> queue)
+                         std::unique_ptr<Queue> queue, Stream stream, Peers* peers)
     : plan_(plan),
       weights_(weights),
       queue_(std::move(queue)),
+      stream_(stream),
       frame_(plan),
       places_(plan.inputs.size() + plan.outputs.size() + plan.workspace.size()) {
+  frame_.peers = peers;
   for (uint32_t i = 0; i < plan.outputs.size(); ++i)
     placeOf({BufferRef::Space::kOutput, i}).isWritten = true;
   for (uint32_t i = 0; i < plan.workspace.size(); ++i)
@@ -154,6 +156,7 @@ class StreamState::Memory : public CallMemory {
     state_.resize(frame_);
     return state_.growWorkspace();
   }
+  void* stream() override { return state_.stream_; }
 
  private:
   StreamState& state_;
@@ -161,8 +164,8 @@ class StreamState::Memory : public CallMemory {
 };
 
 void* StreamState::addressOf(BufferRef buffer) {
-  return buffer.space == BufferRef::Space::kWeight ? weights_[buffer.index]
-                                                   : placeOf(buffer).address;
+  if (buffer.space == BufferRef::Space::kWeight) return weights_[buffer.index];
+  return static_cast<std::byte*>(placeOf(buffer).address) + buffer.offset;
 }
 
 Status StreamState::growWorkspace() {
@@ -184,6 +187,21 @@ Status StreamState::fetch(void* to, const void* from, int64_t bytes) {
   return waited.ok() ? takeError() : waited;
 }
 
+Status StreamState::runRoutine(const Frame& frame, const Launch& launch) {
+  std::vector<Shape> shapes;
+  std::vector<TensorView> tensors;
+  shapes.reserve(launch.buffers.size());
+  tensors.reserve(launch.buffers.size());
+  for (const TensorSpec& spec : launch.call.tensors) {
+    tensors.emplace_back(spec.dtype, shapes.emplace_back(shapeOf(spec, frame.sizes())),
+                         addressOf(launch.buffers[tensors.size()]));
+  }
+  if (tensors.back().elements() == 0) return {};
+  std::optional<Status> done = queue_->compute(launch.routine, tensors);
+  if (!done) return runOnHost(frame, launch);
+  return done->ok() ? *done : failure(describe(launch), ": ", *done);
+}
+
 Status StreamState::runOnHost(const Frame& frame, const Launch& launch) {
   std::vector<Tensor> copies;
   std::vector<void*> buffers;
@@ -198,14 +216,15 @@ Status StreamState::runOnHost(const Frame& frame, const Launch& launch) {
       return read;
   }
   InlineExecutor executor;
-  Status ran = runRoutine(launch, frame.sizes(), buffers, executor);
-  if (!ran.ok() || copies.back().bytes() == 0) return ran;
+  Status ran = runtime::runRoutine(launch, frame.sizes(), buffers, executor);
+  if (!ran.ok()) return ran;
   Status copied =
       queue_->copy(addressOf(launch.buffers.back()), buffers.back(), copies.back().bytes());
   return copied.ok() ? queue_->wait() : copied;
 }
 
 Status StreamState::submit(Frame& frame, Stretch launches) {
+  if (Status agreed = compareSizes(frame, launches); !agreed.ok()) return agreed;
   if (Status grown = growWorkspace(); !grown.ok()) return grown;
   stepCount_ = 0;
   for (size_t index = launches.first; index < launches.last;) {
@@ -218,7 +237,7 @@ Status StreamState::submit(Frame& frame, Stretch launches) {
       index = *next;
       continue;
     }
-    if (done.ok() && launch.routine >= Routine::kSort) done = runOnHost(frame, launch);
+    if (done.ok() && launch.routine >= Routine::kSort) done = runRoutine(frame, launch);
     if (!done.ok()) return done;
     ++index;
   }

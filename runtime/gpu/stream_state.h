@@ -24,7 +24,8 @@ Result<DeviceMemory> allocate(Queue& queue, int64_t bytes);
 /*! \brief Calls on one stream run one after another, so they can all use one workspace. */
 class StreamState {
  public:
-  StreamState(const Plan& plan, std::span<void* const> weights, std::unique_ptr<Queue> queue);
+  StreamState(const Plan& plan, std::span<void* const> weights, std::unique_ptr<Queue> queue,
+              Stream stream, Peers* peers);
   ~StreamState();
 
   /*! \brief Queues every launch, or just one, on tensors that are on the device. */
@@ -64,6 +65,7 @@ class StreamState {
   Status flush();
   /*! \brief Copies to the host, and waits. Fails if a kernel has. */
   Status fetch(void* to, const void* from, int64_t bytes);
+  Status runRoutine(const Frame& frame, const Launch& launch);
   Status runOnHost(const Frame& frame, const Launch& launch);
   Status addSteps(const Frame& frame, size_t index);
   Step& nextStep(const Launch& launch, const Grid* grid);
@@ -72,6 +74,7 @@ class StreamState {
   const Plan& plan_;
   std::span<void* const> weights_;
   std::unique_ptr<Queue> queue_;
+  Stream stream_;
   Frame frame_;
   std::optional<std::vector<int64_t>> symbols_;  //!< What the places are sized for.
   std::vector<int64_t> measured_;

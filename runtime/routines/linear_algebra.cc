@@ -9,7 +9,7 @@
 #include <cstring>
 #include <mutex>
 
-#include "runtime/routines/routines.h"
+#include "runtime/routines/matrices.h"
 #include "runtime/shared_library.h"
 
 namespace ingot::runtime {
@@ -58,12 +58,12 @@ class Solver {
       std::fill(std::copy_n(a + i * n_, i + 1, l + i * n_), l + (i + 1) * n_, 0);
     lapack_.potrf.call("U", &n_, l, &n_, &info_, 1);
     // Not every implementation stops at a NaN.
-    return info_ != 0 || std::isnan(l[count() - 1]) ? "is not positive definite" : nullptr;
+    return info_ != 0 || std::isnan(l[count() - 1]) ? kIndefinite : nullptr;
   }
 
   const char* substitute(const Real* l, const Real* b, int width, Real* x) {
     for (int64_t i = 0; i < n_; ++i) {
-      if (l[i * n_ + i] == 0) return "is singular";
+      if (l[i * n_ + i] == 0) return kSingular;
     }
     std::copy_n(b, int64_t{n_} * width, x);
     Real one = 1;
@@ -73,7 +73,7 @@ class Solver {
 
   const char* invert(const Real* a, Real* inverse) {
     factor(a, inverse);
-    if (info_ != 0) return "is singular";
+    if (info_ != 0) return kSingular;
     int room = reserve(kBlock * n_);
     lapack_.getri.call(&n_, inverse, &n_, integers_.data(), work_.data(), &room, &info_);
     return nullptr;
@@ -102,7 +102,7 @@ class Solver {
   const char* eigen(const Real* a, Real* both) {
     for (int64_t i = 0; i < n_; ++i) {
       if (!std::all_of(a + i * n_, a + i * n_ + i + 1, [](Real x) { return std::isfinite(x); }))
-        return "has an element that is not finite";
+        return kNotFinite;
     }
     std::copy_n(a, count(), both);
     int room = reserve(1 + kBlock * n_ + 2 * n_ * n_);
@@ -110,7 +110,7 @@ class Solver {
     integers_.resize(integers);
     lapack_.syevd.call("V", "U", &n_, both, &n_, both + count(), work_.data(), &room,
                        integers_.data(), &integers, &info_, 1, 1);
-    return info_ != 0 ? "has eigenvalues that did not converge" : nullptr;
+    return info_ != 0 ? kUnconverged : nullptr;
   }
 
  private:
@@ -141,32 +141,17 @@ Status solveBatch(Routine routine, RoutineTensors tensors, Executor& executor) {
   static const Lapack<Real> lapack;
   if (!lapack.problem.empty())
     return failure("needs LAPACK, such as Debian's libopenblas0 or liblapack3: ", lapack.problem);
-  // LAPACK counts in 32 bits, and its largest workspace has twice the elements of the matrix.
-  constexpr int64_t kLongestSide = 32000;
+  if (Status fits = checkMatrixLimits(tensors); !fits.ok()) return fits;
   int64_t batch = tensors[0].shape[0];
   int64_t rows = tensors[0].shape[1];
   int64_t columns = tensors[0].shape[2];
-  if (rows > kLongestSide || std::max(columns, tensors.back().shape.back()) > INT32_MAX / 2)
-    return failure("a matrix is past the limit of ", kLongestSide, " rows or 2^30 columns");
 
   std::mutex mutex;
   std::pair<int64_t, const char*> first(batch, nullptr);
   auto solve = [&](int64_t begin, int64_t end) {
     Solver<Real> solver(lapack, static_cast<int>(rows), static_cast<int>(columns));
     for (int64_t i = begin; i < end; ++i) {
-      auto matrixOf = [&](const TensorView& tensor) {
-        return static_cast<Real*>(tensor.data) + i * (tensor.elements() / batch);
-      };
-      const Real* a = matrixOf(tensors[0]);
-      Real* result = matrixOf(tensors.back());
-      const char* fault = routine == Routine::kCholesky        ? solver.cholesky(a, result)
-                          : routine == Routine::kInvert        ? solver.invert(a, result)
-                          : routine == Routine::kPivots        ? solver.pivots(a, result)
-                          : routine == Routine::kOrthogonalize ? solver.orthogonalize(a, result)
-                          : routine == Routine::kEigen
-                              ? solver.eigen(a, result)
-                              : solver.substitute(a, matrixOf(tensors[1]),
-                                                  static_cast<int>(tensors[1].shape[2]), result);
+      const char* fault = solveMatrix<Real>(solver, routine, tensors, i);
       if (!fault) continue;
       std::scoped_lock lock(mutex);
       if (i < first.first) first = {i, fault};
@@ -177,7 +162,7 @@ Status solveBatch(Routine routine, RoutineTensors tensors, Executor& executor) {
   constexpr int64_t kSmallMatrix = 64 * 64;
   int64_t each = tensors.back().elements() / batch + rows * columns;
   shareOut(executor, batch, each <= 2 * kSmallMatrix ? batch * (each * rows / 4 + 200) : 0, solve);
-  return first.second ? failure(Cause::kBadData, "matrix ", first.first, " ", first.second)
+  return first.second ? refuseMatrix(first.first, first.second)
                       : Status();
 }
 

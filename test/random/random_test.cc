@@ -8,7 +8,9 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <filesystem>
 
+#include "compiler/import/load.h"
 #include "compiler/pipeline.h"
 #include "llvm/ADT/StringSet.h"
 #include "mlir/IR/Verifier.h"
@@ -37,7 +39,7 @@ std::string textOf(mlir::func::FuncOp graph) {
 
 TEST_F(RandomGraphs, DefaultSeedsUseEveryPrimitiveAndType) {
   // Importers and passes make these.
-  llvm::StringSet<> seen = {"gk.composite", "gk.kernel", "gk.yield", "gk.weight", "gk.attend"};
+  llvm::StringSet<> seen = {"gk.composite", "gk.kernel", "gk.yield", "gk.weight", "gk.attend", "gk.collective"};
   for (uint64_t seed = 0; seed < kDefaultSeeds; ++seed) {
     RandomGraph random = generateGraph(&context, seed);
     for (mlir::Operation& op : random.graph->front().without_terminator()) {
@@ -51,6 +53,20 @@ TEST_F(RandomGraphs, DefaultSeedsUseEveryPrimitiveAndType) {
   for (const runtime::DTypeInfo& type : runtime::kDTypes) {
     EXPECT_TRUE(seen.contains(type.name)) << type.name;
   }
+}
+
+TEST_F(RandomGraphs, ThoseThatOnceFailedPass) {
+  // With these, each graph meets every kind of data, placement and machine.
+  constexpr uint64_t kSeeds = 3;
+  const NamedSizes sizes = {{"n", 37}, {"m", 5}, {"n_or_1", 1}};
+  int graphs = 0;
+  for (const auto& file : std::filesystem::directory_iterator(INGOT_INPUTS "/found")) {
+    LoadedGraph graph = llvm::cantFail(loadGraph(file.path().string()));
+    for (uint64_t seed = 0; seed < kSeeds; ++seed)
+      EXPECT_EQ(tryGraph(graph.function(), {sizes, sizes}, seed, Targets::kAll).message, "") << file;
+    ++graphs;
+  }
+  EXPECT_GT(graphs, 0);
 }
 
 TEST_F(RandomGraphs, MatchTheInterpreter) {

@@ -76,6 +76,15 @@ Tensor drawInput(mlir::Value argument, llvm::StringRef name, const NamedSizes& s
   return tensor;
 }
 
+std::vector<Tensor> drawInputs(FuncOp graph, const NamedSizes& sizes, size_t run, uint64_t seed) {
+  std::vector<Tensor> tensors;
+  for (mlir::BlockArgument argument : graph.getArguments()) {
+    tensors.push_back(drawInput(argument, gk::inputName(graph, argument.getArgNumber()), sizes,
+                                static_cast<Data>((seed + run) % kDataNames.size()), seed));
+  }
+  return tensors;
+}
+
 /*! \brief One call of a model, in which every tensor is guarded. */
 class GuardedCall {
  public:
@@ -154,13 +163,8 @@ Verdict tryCall(FuncOp graph, const runtime::Model& model, const CompileOptions&
 
 Verdict tryHere(FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed, Targets scope) {
   std::vector<std::vector<Tensor>> inputs;
-  for (auto [run, sizes] : llvm::enumerate(runs)) {
-    std::vector<Tensor>& tensors = inputs.emplace_back();
-    for (mlir::BlockArgument argument : graph.getArguments()) {
-      tensors.push_back(drawInput(argument, gk::inputName(graph, argument.getArgNumber()), sizes,
-                                  static_cast<Data>((seed + run) % kDataNames.size()), seed));
-    }
-  }
+  for (auto [run, sizes] : llvm::enumerate(runs))
+    inputs.push_back(drawInputs(graph, sizes, run, seed));
   std::vector<CompileOptions> targets = {{}};
   if (__builtin_cpu_supports("x86-64-v3")) targets.push_back({.cpu = "x86-64-v3"});
 
@@ -171,8 +175,8 @@ Verdict tryHere(FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed, Ta
       {.device = gpu && llvm::StringRef(gpu) == "cuda" ? Device::kCuda : Device::kCudaSim,
        .fusion = seed % 4 == 1 ? Fusion::kNone : Fusion::kAll});
   // For these two, even small graphs are worth unrolling and splitting.
-  if (seed % 3 == 1) targets.back().machine = INGOT_MACHINES "/one_multiprocessor.json";
-  if (seed % 3 == 2) targets.back().machine = INGOT_MACHINES "/free_launches.json";
+  if (seed % 3 == 1) targets.back().machine = INGOT_INPUTS "/one_multiprocessor.json";
+  if (seed % 3 == 2) targets.back().machine = INGOT_INPUTS "/free_launches.json";
   if (scope == Targets::kHost) targets.resize(1);
   Dice dice(seed);
   double telling = 0;
@@ -215,6 +219,16 @@ struct SharedVerdict {
 };
 
 }  // namespace
+
+Verdict tryOnRanks(FuncOp graph, const NamedSizes& sizes, uint64_t seed, Device device) {
+  CompileOptions options = {.device = device, .threads = 1};
+  if (seed % 2 == 1 && device == Device::kCpu) options.machine = INGOT_INPUTS "/free_links.json";
+  llvm::Expected<runtime::Model> model = compileModel(graph, options);
+  if (!model) return {.kind = Kind::kNotCompiled, .message = llvm::toString(model.takeError())};
+  Dice dice(seed);
+  return tryCall(graph, *model, options, runtime::viewsOf(drawInputs(graph, sizes, 0, seed)), sizes,
+                 dice);
+}
 
 Verdict tryGraph(FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed, Targets targets) {
   void* memory = mmap(nullptr, sizeof(SharedVerdict), PROT_READ | PROT_WRITE,

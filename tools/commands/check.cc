@@ -5,7 +5,8 @@
 #include "compiler/check/check.h"
 
 #include "compiler/import/load.h"
-#include "tools/commands/source.h"
+#include "runtime/ranks/job.h"
+#include "tools/commands/sharding.h"
 #include "tools/graph_files.h"
 
 namespace ingot::tools {
@@ -38,6 +39,9 @@ class ProgressBar {
 runtime::Result<CheckReport> checkFile(const std::string& path, const Options& options) {
   llvm::Expected<LoadedGraph> graph = loadGraph(path, options.dims);
   if (!graph) return runtime::Status(llvm::toString(graph.takeError()));
+  runtime::Status prepared = shardGraph(graph->function(), options);
+  if (prepared.ok()) prepared = useWholeTensors(graph->function(), path);
+  if (!prepared.ok()) return prepared;
   llvm::Expected<CheckReport> report =
       checkGraph(graph->function(),
                  {.compile = options.compile, .threads = options.threads, .seed = options.seed});
@@ -51,6 +55,7 @@ ExitStatus checkCommand(const Options& options) {
   runtime::Result<std::vector<std::string>> paths = findGraphs(options.paths);
   if (!paths.ok()) return fail(paths.message());
   ProgressBar progress(paths->size());
+  bool isOneOfSeveral = runtime::findJob().isLaunched;
   size_t passed = 0;
   for (auto [done, path] : llvm::enumerate(*paths)) {
     progress.show(done, done - passed);
@@ -64,7 +69,10 @@ ExitStatus checkCommand(const Options& options) {
     } else {
       ++passed;
     }
+    // The other ranks may be waiting in a collective of this graph.
+    if (isOneOfSeveral && passed <= done) return ExitStatus::kFailure;
   }
+  if (isOneOfSeveral && runtime::findJob().rank > 0) return ExitStatus::kSuccess;
   llvm::outs() << "passed " << passed << " of " << paths->size() << "\n";
   return passed == paths->size() ? ExitStatus::kSuccess : ExitStatus::kFailure;
 }

@@ -28,6 +28,7 @@ struct Options {
   int threads = 0;               //!< Zero means every processor.
   std::map<std::string, int64_t> dims;
   uint64_t seed = 0;
+  std::string sharding;  //!< The path of a JSON file, or nothing.
 
   // ingot run
   std::optional<std::string> inputFolder;

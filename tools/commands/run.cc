@@ -7,7 +7,7 @@
 #include "compiler/tensors/npy.h"
 #include "runtime/sizes.h"
 #include "runtime/thread_pool.h"
-#include "tools/commands/source.h"
+#include "tools/commands/sharding.h"
 #include "tools/commands/summary.h"
 
 namespace ingot::tools {
@@ -102,12 +102,22 @@ Status report(const Plan& plan, std::span<const TensorView> outputs, const Optio
 }
 
 Status run(const Options& options) {
-  Result<runtime::Model> model = openModel(options);
+  bool given = options.inputFolder || !options.inputFiles.empty();
+  std::optional<Result<std::vector<Tensor>>> read;
+  auto sizesInFiles = [&](const Plan& signature) -> Result<std::vector<int64_t>> {
+    if (!read.emplace(readInputs(signature, options)).ok()) return read->status();
+    std::vector<int64_t> symbols;
+    Status bound = bindSymbols(signature, viewsOf(**read), symbols);
+    return bound.ok() ? Result(symbols) : bound;
+  };
+  Result<runtime::Model> model = openModel(options, [&](mlir::func::FuncOp graph) {
+    return useWholeTensors(graph, options.graph, given ? SizeFinder(sizesInFiles) : nullptr);
+  });
   if (!model.ok()) return model.status();
   runtime::ThreadPool pool(options.threads);
-  bool given = options.inputFolder || !options.inputFiles.empty();
-  Result<std::vector<Tensor>> tensors =
-      given ? readInputs(model->plan(), options) : seededInputs(model->plan(), options, pool);
+  Result<std::vector<Tensor>> tensors = read    ? std::move(*read)
+                                        : given ? readInputs(model->plan(), options)
+                                                : seededInputs(model->plan(), options, pool);
   if (!tensors.ok()) return tensors.status();
 
   std::vector<TensorView> inputs = runtime::viewsOf(*tensors);
@@ -115,6 +125,8 @@ Status run(const Options& options) {
   if (!outputs.ok()) return blame(options.graph, outputs.message());
   Status ran = model->run(inputs, outputs->views, pool);
   if (!ran.ok()) return blame(options.graph, ran.message());
+  // All ranks hold the same whole outputs, unless each was given a compiled part of its own.
+  if (model->plan().rank > 0 && !isArtifact(options)) return {};
   return report(model->plan(), outputs->views, options);
 }
 

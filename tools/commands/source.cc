@@ -9,6 +9,7 @@
 #include "llvm/Support/BuryPointer.h"
 #include "runtime/artifact.h"
 #include "tools/commands/progress_line.h"
+#include "tools/commands/sharding.h"
 
 namespace ingot::tools {
 
@@ -30,12 +31,14 @@ Result<mlir::func::FuncOp> openGraph(const Options& options) {
   if (!graph) return Status(llvm::toString(graph.takeError()));
   mlir::func::FuncOp function = graph->function();
   llvm::BuryPointer(std::make_unique<LoadedGraph>(std::move(*graph)));
+  if (Status sharded = shardGraph(function, options); !sharded.ok()) return sharded;
   return function;
 }
 
-Result<runtime::Plan> compileGraph(const Options& options) {
+Result<runtime::Plan> compileGraph(const Options& options, Adjustment adjust) {
   Result<mlir::func::FuncOp> graph = openGraph(options);
   if (!graph.ok()) return graph.status();
+  if (Status adjusted = adjust ? adjust(*graph) : Status(); !adjusted.ok()) return adjusted;
   ProgressLine progress;
   llvm::Expected<runtime::Plan> plan = cache::compile(*graph, options.compile);
   if (!plan) return blame(options.graph, plan.takeError());
@@ -44,14 +47,14 @@ Result<runtime::Plan> compileGraph(const Options& options) {
 
 namespace {
 
-Result<runtime::Plan> openPlan(const Options& options) {
+Result<runtime::Plan> openPlan(const Options& options, Adjustment adjust) {
   if (isArtifact(options)) {
     const CompileOptions& asked = options.compile;
     for (auto [flag, given] :
          {std::pair("--cpu", !asked.cpu.empty()), std::pair("--machine", !asked.machine.empty()),
           std::pair("--gpu", !asked.gpu.empty()), std::pair("--tf32", asked.tf32),
           std::pair("--precision", asked.precision != Precision::kSource),
-          std::pair("--tune", asked.tune), std::pair("--fusion", asked.fusion != Fusion::kAll)}) {
+          std::pair("--sharding", !options.sharding.empty()), std::pair("--tune", asked.tune), std::pair("--fusion", asked.fusion != Fusion::kAll)}) {
       if (given)
         return runtime::failure(options.graph, ": is already compiled; ", flag, " cannot apply");
     }
@@ -64,13 +67,13 @@ Result<runtime::Plan> openPlan(const Options& options) {
     }
     return saved;
   }
-  return compileGraph(options);
+  return compileGraph(options, adjust);
 }
 
 }  // namespace
 
-Result<runtime::Model> openModel(const Options& options) {
-  Result<runtime::Plan> plan = openPlan(options);
+Result<runtime::Model> openModel(const Options& options, Adjustment adjust) {
+  Result<runtime::Plan> plan = openPlan(options, adjust);
   if (!plan.ok()) return plan.status();
   Result<runtime::Model> model = runtime::Model::create(std::move(*plan));
   if (!model.ok()) return blame(options.graph, model.message());

@@ -59,7 +59,9 @@ Results attention(const Node& node) {
   stages.push_back(cap > 0 ? cap * apply(ScalarOp::Tanh, {stages[0] / cap}) : stages[0]);
   stages.push_back(applyMasks(node, stages[1]));
   stages.push_back(node.call("Softmax", stages[2], {{"axis", int64_t{-1}}}));
-  Tensor y = cast(node.product(stages[3], repeatHeads(widen(values), heads)), node[0].element());
+  // As the specification has it, the probabilities return to the type of the queries.
+  Tensor shares = widen(cast(stages[3], node[0].element()));
+  Tensor y = cast(node.product(shares, repeatHeads(widen(values), heads)), node[0].element());
   int64_t stage = node.options.integer("qk_matmul_output_mode", 0);
   if (stage < 0 || stage > 3)
     return node.scope.fail("there is no qk_matmul_output_mode {0}", stage);

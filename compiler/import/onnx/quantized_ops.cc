@@ -276,6 +276,9 @@ Results matMulOfBits(const Node& node) {
   return cast(withBias(node, multiply(node, widen(node[0]), w), 5), node[0].element());
 }
 
+/*! \brief So many products of bytes cannot overflow an int32. */
+constexpr int64_t kMaxDepth = INT32_MAX / (255 * 255);
+
 /*! \brief What `dequantize` was given. The parameters have the rank of the codes. */
 struct Dequantized {
   Tensor codes;
@@ -317,7 +320,6 @@ std::optional<Dequantized> sourcesOf(const Tensor& x) {
 }  // namespace
 
 std::optional<Tensor> productOfBytes(const Node& node, const Tensor& a, const Tensor& b) {
-  constexpr int64_t kMaxDepth = INT32_MAX / (255 * 255);
   if (!a || !b || a.rank() < 2 || b.rank() != 2 || !a.element().isF32() || !b.element().isF32() ||
       b.extent(0).asConstant().value_or(INT64_MAX) > kMaxDepth) {
     return {};
@@ -331,6 +333,27 @@ std::optional<Tensor> productOfBytes(const Node& node, const Tensor& a, const Te
   }
   return scaledProduct(node, left->codes, left->scale, left->zero, right->codes, right->scale,
                        right->zero);
+}
+
+std::optional<Tensor> convolutionOfBytes(const Node& node, const Tensor& x, const Tensor& w) {
+  if (!x || !w || x.rank() < 3 || !x.element().isF32() || !w.element().isF32()) return {};
+  // With few channels in a group, as in a depthwise filter, there are no four bytes to multiply.
+  constexpr int64_t kFewestChannels = 4;
+  if (w.extent(1).asConstant().value_or(0) < kFewestChannels ||
+      gk::product(extentsFrom(w, 1)).asConstant().value_or(INT64_MAX) > kMaxDepth) {
+    return {};
+  }
+  std::optional<Dequantized> image = sourcesOf(x);
+  std::optional<Dequantized> filters = sourcesOf(w);
+  auto isPerFilter = [](const Tensor& p) { return gk::product(extentsFrom(p, 1)) == 1; };
+  if (!image || !filters || gk::product(image->scale.shape()) != 1 ||
+      gk::product(image->zero.shape()) != 1 || !isPerFilter(filters->scale) ||
+      !isPerFilter(filters->zero)) {
+    return {};
+  }
+  Tensor sums =
+      centeredConvolution(node, image->codes, image->zero, filters->codes, flatten(filters->zero));
+  return moveAxis(asFloat32(sums) * (flatten(image->scale) * flatten(filters->scale)), -1, 1);
 }
 
 Family quantizedOps() {

@@ -12,4 +12,7 @@ namespace ingot::onnx {
  */
 std::optional<Tensor> productOfBytes(const Node& node, const Tensor& a, const Tensor& b);
 
+/*! \brief The same for `Conv`, without a bias. */
+std::optional<Tensor> convolutionOfBytes(const Node& node, const Tensor& x, const Tensor& w);
+
 }  // namespace ingot::onnx

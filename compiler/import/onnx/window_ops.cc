@@ -3,6 +3,7 @@
  * \brief ONNX's convolution and pooling.
  */
 #include "compiler/import/onnx/ops.h"
+#include "compiler/import/onnx/quantized_ops.h"
 #include "expanders/positions.h"
 #include "expanders/registry.h"
 #include "expanders/sliding.h"
@@ -23,7 +24,8 @@ Tensor withBias(const Node& node, const Tensor& y) {
 
 Results convolution(const Node& node) {
   node.equate(node[1].extent(1) * node.options.integer("group", 1), node[0].extent(1));
-  Tensor y = withBias(node, convolveFloats(node, node[0], node[1]));
+  std::optional<Tensor> exact = convolutionOfBytes(node, node[0], node[1]);
+  Tensor y = withBias(node, exact ? *exact : convolveFloats(node, node[0], node[1]));
   if (node.has(3)) y = y + conform(widen(node[3]), y.shape(), "the sum");
   return cast(activate(node, y), node[0].element());
 }

@@ -103,6 +103,17 @@ enum class Write : uint8_t {
   kAccumulate,  //!< Adds to what the buffer holds, which is then also an input of the same name.
 };
 
+/*! \brief How a graph is split among ranks. See docs/sharding.md. */
+struct Sharding {
+  /*! \brief Reads the JSON that `--sharding` takes. */
+  static Result<Sharding> parse(std::string_view json);
+
+  /*! \brief The name and the size of each axis. Ranks are numbered in row-major order. */
+  std::vector<std::pair<std::string, int64_t>> mesh;
+  /*! \brief For each axis of an input, a weight or an output: an axis of the mesh, or nothing. */
+  std::map<std::string, std::vector<std::optional<std::string>>> tensors;
+};
+
 /*! \brief A handle: copies of it are the same graph. */
 class Graph {
  public:
@@ -125,6 +136,9 @@ class Graph {
   void output(std::string_view name, const Tensor& value, Write write = Write::kOverwrite);
   /*! \brief Writes `value` over an input's buffer. Every op still reads the old value. */
   void update(const Tensor& input, const Tensor& value);
+
+  /*! \brief Replaces the graph's sharding. Its names are looked up when the graph is compiled. */
+  void shard(const Sharding& sharding);
 
   /*! \brief Records a mistake, as a formula does to refuse its operands. */
   void fail(std::string_view cause);

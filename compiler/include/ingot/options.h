@@ -32,6 +32,8 @@ struct CompileOptions {
   int threads = 0;    //!< How many compile; zero for all that the process may use.
   bool tune = false;  //!< Times several schedules for each kernel, on that many threads.
   Precision precision = Precision::kSource;
+  /*! \brief Whose part of a sharded graph to compile; -1 for the rank that `mpirun` gave, or 0. */
+  int rank = -1;
 };
 
 }  // namespace ingot

@@ -102,9 +102,14 @@ typedef struct ingot_options {
   /*! \brief Not zero: what `ingot_model_load_memory` is given outlives the model, unchanged, so
    * that the weights in it need no copy. */
   int32_t borrow_bytes;
+  /*!
+   * \brief For one rank's part of a sharded graph: Open MPI's `MPI_Comm`, all of whose ranks load
+   * their parts together. NULL is `MPI_COMM_WORLD`. See docs/sharding.md.
+   */
+  void* communicator;
 } ingot_options;
 
-#define INGOT_OPTIONS_INIT {sizeof(ingot_options), 0, NULL, NULL, NULL, NULL, NULL, 0, 0}
+#define INGOT_OPTIONS_INIT {sizeof(ingot_options), 0, NULL, NULL, NULL, NULL, NULL, 0, 0, NULL}
 
 typedef struct ingot_model ingot_model;
 
@@ -159,6 +164,13 @@ typedef int (*ingot_provide)(void* context, size_t position, ingot_tensor* outpu
  */
 ingot_status ingot_model_run_providing(const ingot_model* model, const ingot_tensor* inputs,
                                        size_t input_count, ingot_provide provide, void* context);
+
+/*!
+ * \brief If the model is one of several ranks, prints the cause and ends all of them.
+ *
+ * The others would wait for ever for a rank that has given up. A call that fails does this itself.
+ */
+void ingot_model_abort(const ingot_model* model, const char* cause);
 
 // The rest is for a model whose target is not `cpu`. A stream is a `cudaStream_t`; NULL is the
 // default one. Each function takes effect in the stream's order, and only the last two wait.
