@@ -82,7 +82,8 @@ struct Compilation {
       return failure();
     }
     if ((*graph)->hasAttr(gk::kMeshAttr)) {
-      if (failed(run(passes::createShardPass(target, {rankOf(options)}), passes::createSimplifyPass())))
+      passes::ShardPassOptions sharding{rankOf(options), options.fusion == Fusion::kAll};
+      if (failed(run(passes::createShardPass(target, sharding), passes::createSimplifyPass())))
         return failure();
       describeShares(*graph, plan, sizes);
     }

@@ -21,6 +21,8 @@ gpu = lit_config.params.get("gpu", "cuda-sim")
 visible = os.environ.get("CUDA_VISIBLE_DEVICES", "0")
 if os.path.exists(config.ptxas):
     config.available_features.add("ptxas")
+if (build / "test/bin/driver_test").exists():
+    config.available_features.add("driver-test")
 
 # The tests of the back end need a Python with PyTorch 2.10 or later: `--param torch=PYTHON`.
 if "torch" in lit_config.params:

@@ -235,6 +235,9 @@ void callAttention(gk::MatMulOp product) {
   // Probabilities of zero still make NaN of a value that is not finite.
   if (softmax->zeroesNan) result = where(isNan(result), reduceSum(v.factor * 0, 1), result);
   product.replaceAllUsesWith(expanders::cast(result, elementOf(product)).value());
+  if (rounded == product) return;
+  if (Value exact = narrowed(builder, rounded.getDefiningOp()->getOperand(0), narrow, nullptr))
+    rounded.replaceAllUsesWith(exact);
 }
 
 struct CallAttentionPass : impl::CallAttentionPassBase<CallAttentionPass> {

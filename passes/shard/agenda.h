@@ -45,8 +45,8 @@ struct Agenda {
 /*! \brief Leaves the order empty. With `isWhole`, every rank takes and gives whole tensors. */
 Agenda listTasks(mlir::func::FuncOp graph, const Decisions& decisions, bool isWhole);
 
-/*! \brief Puts independent all-reduces in buckets, and other work between their start and end. */
-void orderTasks(Agenda& agenda, const gk::Target& target);
+/*! \brief With `merge`, independent all-reduces share buckets, which overlap with other work. */
+void orderTasks(Agenda& agenda, const gk::Target& target, bool merge);
 
 /*! \brief The type in which partial results of that type travel. */
 mlir::Type combinedType(mlir::Type element);

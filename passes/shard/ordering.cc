@@ -25,8 +25,8 @@ constexpr double kLeastTimeOverLatency = 100;
 
 class Orderer {
  public:
-  Orderer(Agenda& agenda, const Target& target)
-      : agenda_(agenda), tasks_(agenda.tasks), target_(target), isListed_(tasks_.size()) {}
+  Orderer(Agenda& agenda, const Target& target, bool merge)
+      : agenda_(agenda), tasks_(agenda.tasks), target_(target), merge_(merge), isListed_(tasks_.size()) {}
 
   void run() {
     for (const auto& [number, stage] : findStages()) {
@@ -85,7 +85,7 @@ class Orderer {
     for (TaskId id : round) {
       const Task& task = tasks_[id];
       if (!task.isAllReduce()) continue;
-      if (cast<ShapedType>(task.value.getType()).hasStaticShape()) {
+      if (merge_ && cast<ShapedType>(task.value.getType()).hasStaticShape()) {
         kinds[{task.move->axis, *task.move->combiner, dtypeName(combinedType(elementOf(task.value)))}]
             .push_back(id);
       } else {
@@ -122,9 +122,9 @@ class Orderer {
       auto full = buckets.find(id);
       if (full == buckets.end()) continue;
       // After the last, there is nothing to overlap with.
-      bool isLast = id == leaders.back();
-      agenda_.order.push_back({isLast ? Entry::Kind::kAllReduce : Entry::Kind::kStart, full->second});
-      if (!isLast) pending.push_back(full->second);
+      bool waits = !merge_ || id == leaders.back();
+      agenda_.order.push_back({waits ? Entry::Kind::kAllReduce : Entry::Kind::kStart, full->second});
+      if (!waits) pending.push_back(full->second);
       for (TaskId member : full->second) isListed_[member] = true;
     }
     for (Bucket& bucket : pending) agenda_.order.push_back({Entry::Kind::kWait, std::move(bucket)});
@@ -147,12 +147,13 @@ class Orderer {
   Agenda& agenda_;
   const std::vector<Task>& tasks_;
   const Target& target_;
+  bool merge_;
   std::vector<bool> isListed_;
   SmallVector<int64_t> rounds_;
 };
 
 }  // namespace
 
-void orderTasks(Agenda& agenda, const Target& target) { Orderer(agenda, target).run(); }
+void orderTasks(Agenda& agenda, const Target& target, bool merge) { Orderer(agenda, target, merge).run(); }
 
 }  // namespace ingot::passes::shard

@@ -9,6 +9,9 @@ def ShardPass : Pass<"gk-shard", "mlir::func::FuncOp"> {
     and puts a `gk.collective` wherever a rank needs elements that others hold. Afterwards every
     type is that of the rank's own share, and independent all-reduces are in buckets.
   }];
-  let options = [Option<"rank", "rank", "int64_t", "0", "Whose part to keep">];
+  let options = [
+    Option<"rank", "rank", "int64_t", "0", "Whose part to keep">,
+    Option<"merge", "merge", "bool", "true", "Lets independent all-reduces share a bucket">
+  ];
   let dependentDialects = ["ingot::gk::GKDialect"];
 }

@@ -94,6 +94,13 @@ class Propagator {
     return known != moves_.end() && llvm::is_contained(known->second, move);
   }
 
+  bool movesNothing(Operation* op, const Choice& choice, size_t axis) const {
+    return llvm::all_of(op->getOpOperands(), [&](OpOperand& use) {
+      const Placement& held = made_.homes.at(use.get())[axis];
+      return !held || held == choice.operands[use.getOperandNumber()];
+    });
+  }
+
   void choose(Operation* op) {
     Sharing sharing{SmallVector<Choice, 2>(mesh_.size(), Choice(op))};
     for (size_t axis = 0; axis < mesh_.size(); ++axis) {
@@ -104,8 +111,9 @@ class Propagator {
         if (choice && canChoose(sharing, axis, *choice)) choices.push_back(std::move(*choice));
       }
       if (choices.empty()) continue;
-      // Gathering a weight or a table would undo what its split is for.
-      if (choices.front().kind != Choice::Kind::kMasked) choices.emplace_back(op);
+      // Where the operands already lie right, gathering them would undo what the user split.
+      auto liesRight = [&](const Choice& choice) { return movesNothing(op, choice, axis); };
+      if (llvm::none_of(choices, liesRight)) choices.emplace_back(op);
       auto price = [&](const Choice& choice) {
         sharing.choices[axis] = choice;
         return priceOf(op, sharing, axis);
@@ -147,11 +155,7 @@ class Propagator {
     // The all-reduce of partial results becomes a reduce-scatter.
     if (!sharing.choices[axis].partial) {
       std::optional<Choice> choice = followResult(op, *wanted);
-      if (!choice || !canChoose(sharing, axis, *choice)) return;
-      for (auto [operand, needed] : llvm::zip(op->getOperands(), choice->operands)) {
-        const Placement& held = made_.homes.at(operand)[axis];
-        if (held && needed && held != needed) return;
-      }
+      if (!choice || !canChoose(sharing, axis, *choice) || !movesNothing(op, *choice, axis)) return;
       sharing.choices[axis] = std::move(*choice);
     }
     home[axis] = wanted;

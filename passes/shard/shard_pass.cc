@@ -144,7 +144,7 @@ struct ShardPass : impl::ShardPassBase<ShardPass> {
     if (failed(check(graph, mesh))) return signalPassFailure();
     Decisions decisions = propagate(graph, mesh, target);
     Agenda agenda = listTasks(graph, decisions, graph->hasAttr(kWholeAttr));
-    orderTasks(agenda, target);
+    orderTasks(agenda, target, merge);
     Builder builder(graph);
     graph->setAttr(kFingerprintAttr,
                    builder.getI64IntegerAttr(static_cast<int64_t>(fingerprintOf(agenda, mesh))));
@@ -163,7 +163,7 @@ struct ShardPass : impl::ShardPassBase<ShardPass> {
   LogicalResult check(func::FuncOp graph, const Mesh& mesh) {
     auto refuse = [&] { return emitError(UnknownLoc::get(&getContext())); };
     if (rank < 0 || rank >= countRanks(mesh))
-      return refuse() << "the mesh has " << countRanks(mesh) << " ranks, so there is no rank " << rank;
+      return refuse() << "the mesh has " << countRanks(mesh) << " ranks, so there is no rank " << rank.getValue();
     if (SmallVector<std::string> names = splitSizeNames(graph); !names.empty()) {
       return refuse() << "an axis of the size '" << names[0]
                       << "' is to be split, so that size must be fixed, with --dim or dims";

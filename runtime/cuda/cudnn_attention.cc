@@ -153,10 +153,11 @@ class AttentionPlan {
     return product;
   }
 
-  /*! \brief The result has the shape of the scores. `b` is null for a function of one operand. */
-  Descriptor apply(cudnnPointwiseMode_t mode, Descriptor a, Descriptor b,
-                   cudnnDataType_t type = kWide) {
-    Descriptor result = dense(nextId_++, type, scores_);
+  Descriptor newScores(cudnnDataType_t type = kWide) { return dense(nextId_++, type, scores_); }
+  Descriptor newColumn() { return dense(nextId_++, kWide, {scores_[0], scores_[1], scores_[2], 1}); }
+
+  /*! \brief `b` is null for a function of one operand. */
+  Descriptor apply(cudnnPointwiseMode_t mode, Descriptor a, Descriptor b, Descriptor result) {
     Descriptor how = own_.make(CUDNN_BACKEND_POINTWISE_DESCRIPTOR,
                                {{CUDNN_ATTR_POINTWISE_MODE, CUDNN_TYPE_POINTWISE_MODE, &mode},
                                 {CUDNN_ATTR_POINTWISE_MATH_PREC, CUDNN_TYPE_DATA_TYPE, &kWide}});
@@ -169,7 +170,7 @@ class AttentionPlan {
   }
 
   Descriptor reduceRows(cudnnReduceTensorOp_t combiner, Descriptor terms) {
-    Descriptor result = dense(nextId_++, kWide, {scores_[0], scores_[1], scores_[2], 1});
+    Descriptor result = newColumn();
     Descriptor how =
         own_.make(CUDNN_BACKEND_REDUCTION_DESCRIPTOR,
                   {{CUDNN_ATTR_REDUCTION_OPERATOR, CUDNN_TYPE_REDUCTION_OPERATOR_TYPE, &combiner},
@@ -192,15 +193,20 @@ class AttentionPlan {
     Descriptor turnedKeys = tensor(kKeys, type, {s.batch, s.keyHeads, s.depth, s.keys},
                                    {s.key.batch, s.key.head, 1, s.key.row});
     Descriptor x = multiply(given(kQueries, s.query, s.heads, s.queries, s.depth), turnedKeys,
-                            dense(nextId_++, kWide, scores_));
-    x = apply(CUDNN_POINTWISE_MUL, x, dense(kScale, kWide, {1, 1, 1, 1}));
+                            newScores());
+    x = apply(CUDNN_POINTWISE_MUL, x, dense(kScale, kWide, {1, 1, 1, 1}), newScores());
     if (call.bias) {
       x = apply(CUDNN_POINTWISE_ADD, x,
-                dense(kBias, type, {s.biasBatch, s.biasHeads, s.queries, s.keys}));
+                dense(kBias, type, {s.biasBatch, s.biasHeads, s.queries, s.keys}), newScores());
     }
-    x = apply(CUDNN_POINTWISE_SUB, x, reduceRows(CUDNN_REDUCE_TENSOR_MAX, x));
-    x = apply(CUDNN_POINTWISE_EXP, x, nullptr);
-    x = apply(CUDNN_POINTWISE_DIV, x, reduceRows(CUDNN_REDUCE_TENSOR_ADD, x), type);
+    Descriptor largest = reduceRows(CUDNN_REDUCE_TENSOR_MAX, x);
+    x = apply(CUDNN_POINTWISE_SUB, x, largest, newScores());
+    x = apply(CUDNN_POINTWISE_EXP, x, nullptr, newScores());
+    Descriptor total = reduceRows(CUDNN_REDUCE_TENSOR_ADD, x);
+    // Only training reads the logarithm of the sum, but the pattern must have it.
+    Descriptor logarithm = apply(CUDNN_POINTWISE_LOG, total, nullptr, newColumn());
+    apply(CUDNN_POINTWISE_ADD, largest, logarithm, newColumn());
+    x = apply(CUDNN_POINTWISE_DIV, x, total, newScores(type));
     multiply(x, given(kValues, s.value, s.keyHeads, s.keys, s.width),
              given(kResult, s.result, s.heads, s.queries, s.width));
   }

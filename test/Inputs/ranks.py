@@ -2,12 +2,21 @@
 
 import json
 import os
+import subprocess
 
 import numpy as np
 from properties import assert_same, jit
 
 RANK = int(os.environ.get("OMPI_COMM_WORLD_RANK", 0))
 RANKS = int(os.environ.get("OMPI_COMM_WORLD_SIZE", 1))
+
+
+def mpirun(ranks, *command):
+    """A job that hangs fails the test."""
+    arguments = ["mpirun", "--timeout", "100", "-n", str(ranks), *map(str, command)]
+    result = subprocess.run(arguments, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    assert "time limit" not in result.stdout + result.stderr, result
+    return result
 
 
 def share_of(array, axes, mesh, rank=RANK):

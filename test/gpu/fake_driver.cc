@@ -19,8 +19,33 @@ constexpr CUresult kOk = CUDA_SUCCESS;
 /*! \brief The result of a call that needs a context. */
 CUresult inContext() { return fakeGpu().contexts > 0 ? kOk : CUDA_ERROR_INVALID_CONTEXT; }
 
+void runNext(FakeStream& stream) {
+  std::function<void()> work = std::move(stream.queued.front());
+  stream.queued.pop_front();
+  work();
+}
+
 void drain(FakeStream& stream) {
-  for (const auto& work : std::exchange(stream.queued, {})) work();
+  while (!stream.queued.empty()) runNext(stream);
+}
+
+/*! \brief Its last recording. */
+struct Event {
+  CUstream stream = nullptr;
+  std::shared_ptr<bool> hasPassed;
+};
+
+CUresult record(CUevent event, CUstream stream) {
+  Event& own = *reinterpret_cast<Event*>(event) = {stream, std::make_shared<bool>(false)};
+  fakeGpu().queue(stream, [hasPassed = own.hasPassed] { *hasPassed = true; });
+  return inContext();
+}
+
+CUresult awaitEvent(CUstream stream, CUevent event, unsigned) {
+  fakeGpu().queue(stream, [own = *reinterpret_cast<Event*>(event)] {
+    while (!*own.hasPassed) runNext(fakeGpu().streamOf(own.stream));
+  });
+  return inContext();
 }
 
 CUresult allocate(CUdeviceptr* address, size_t bytes) {
@@ -85,6 +110,14 @@ void* findFakeDriverFunction(std::string_view name) {
       INGOT_FAKE(cuDriverGetVersion, [](int* version) { return give(version, fakeGpu().version); }),
       INGOT_FAKE(cuGetErrorString, [](CUresult, const char** text) { return give(text, "the driver's words"); }),
       INGOT_FAKE(cuInit, [](unsigned) { return fakeGpu().start; }),
+      INGOT_FAKE(cuDeviceGetCount, [](int* count) { return give(count, 1); }),
+      INGOT_FAKE(cuEventCreate, [](CUevent* event, unsigned) { return give(event, reinterpret_cast<CUevent>(new Event)); }),
+      INGOT_FAKE(cuEventDestroy, [](CUevent event) {
+        delete reinterpret_cast<Event*>(event);
+        return kOk;
+      }),
+      INGOT_FAKE(cuEventRecord, record),
+      INGOT_FAKE(cuStreamWaitEvent, awaitEvent),
       INGOT_FAKE(cuDeviceGet, [](CUdevice* device, int) { return give(device, 0); }),
       INGOT_FAKE(cuDeviceGetAttribute, [](int* value, CUdevice_attribute which, CUdevice) {
         bool major = which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
@@ -175,6 +208,15 @@ void* findFakeDriverFunction(std::string_view name) {
 
 }  // namespace
 
+FakeLibrary::FakeLibrary(std::initializer_list<Functions::value_type> functions) {
+  all().insert(functions);
+}
+
+FakeLibrary::Functions& FakeLibrary::all() {
+  static Functions functions;
+  return functions;
+}
+
 FakeGpu& fakeGpu() {
   static FakeGpu gpu;
   return gpu;
@@ -198,7 +240,6 @@ void FakeGpu::queue(CUstream stream, std::function<void()> work) {
 extern "C" {
 
 void* __real_dlopen(const char* file, int flags);
-void* __real_dlsym(void* library, const char* name);
 
 void* __wrap_dlopen(const char* file, int flags) {
   return file && std::strcmp(file, "libcuda.so.1") == 0 ? &ingot::test::fakeGpu()
@@ -207,8 +248,8 @@ void* __wrap_dlopen(const char* file, int flags) {
 
 void* __wrap_dlsym(void* library, const char* name) {
   if (library == &ingot::test::fakeGpu()) return ingot::test::findFakeDriverFunction(name);
-  void* real = __real_dlsym(library, name);
-  void* fake = ingot::test::findFakeLibraryFunction(name);
-  return real && fake ? fake : real;
+  void* real = ingot::test::__real_dlsym(library, name);
+  auto fake = ingot::test::FakeLibrary::all().find(name);
+  return real && fake != ingot::test::FakeLibrary::all().end() ? fake->second : real;
 }
 }

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cuda.h>
+#include <dlfcn.h>
 
 #include <deque>
 #include <functional>
@@ -18,7 +19,7 @@
 
 namespace ingot::test {
 
-using Work = std::vector<std::function<void()>>;
+using Work = std::deque<std::function<void()>>;
 
 struct FakeStream {
   unsigned long long id = 0;
@@ -46,6 +47,7 @@ struct FakeGpu {
   runtime::gpu::Allocations memory;
 
   std::string ptx;
+  CUstream cudnnStream = nullptr;
   std::deque<FakeStream> streams{1};  //!< The first is the default stream.
 
   CUstream newStream();
@@ -55,9 +57,18 @@ struct FakeGpu {
 
 FakeGpu& fakeGpu();
 
-/*! \brief The stand-in for a function of cuBLASLt or cuDNN that needs a GPU; null for the others.
- */
-void* findFakeLibraryFunction(std::string_view name);
+/*! \brief Replaces the functions of a library that need a GPU. The others stay the real ones. */
+struct FakeLibrary {
+  using Functions = std::map<std::string_view, void*>;
+
+  FakeLibrary(std::initializer_list<Functions::value_type> functions);
+  static Functions& all();
+};
+
+/*! \brief The library's own function. */
+#define INGOT_REAL(file, name) \
+  reinterpret_cast<decltype(&::name)>(__real_dlsym(dlopen(file, RTLD_NOW), #name))
+extern "C" void* __real_dlsym(void* library, const char* name);
 
 #define INGOT_FAKE_TEXT(name) #name
 /*! \brief An entry in a table of functions, whose type the compiler checks against the header. */

@@ -7,15 +7,12 @@
  */
 #include <cublasLt.h>
 #include <cudnn.h>
-#include <dlfcn.h>
 #include <gtest/gtest.h>
 
 #include "test/gpu/fake_driver.h"
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
-#define INGOT_REAL(file, name) \
-  reinterpret_cast<decltype(&::name)>(dlsym(dlopen(file, RTLD_NOW), #name))
 #define INGOT_LT(name) INGOT_REAL("libcublasLt.so." INGOT_FAKE_EXPANDED(CUBLAS_VER_MAJOR), name)
 #define INGOT_DNN(name) INGOT_REAL("libcudnn.so.9", name)
 #define INGOT_FAKE_EXPANDED(macro) INGOT_FAKE_TEXT(macro)
@@ -24,7 +21,6 @@ namespace ingot::test {
 namespace {
 
 constexpr size_t kScratchBytes = 4096;
-CUstream dnnStream = nullptr;
 
 template <typename T>
 T attribute(cublasLtMatmulDesc_t operation, cublasLtMatmulDescAttributes_t which) {
@@ -155,7 +151,7 @@ cudnnStatus_t convolve(cudnnHandle_t, const void*, cudnnTensorDescriptor_t xLayo
   EXPECT_NE(method, CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD);
   fakeGpu().libraryCalls.emplace_back(math == CUDNN_FMA_MATH ? "convolution"
                                                              : "convolution in tf32");
-  fakeGpu().queue(dnnStream, [=] {
+  fakeGpu().queue(fakeGpu().cudnnStream, [=] {
     expectScratch(scratch);
     y.forEach([&](int n, int f, int i, int j) {
       float& sum = y.at(n, f, i, j) = 0;
@@ -171,7 +167,7 @@ cudnnStatus_t convolve(cudnnHandle_t, const void*, cudnnTensorDescriptor_t xLayo
 
 cudnnStatus_t addBias(cudnnHandle_t, const void*, cudnnTensorDescriptor_t biasLayout,
                       const void* biasAt, const void*, cudnnTensorDescriptor_t yLayout, void* yAt) {
-  fakeGpu().queue(dnnStream, [bias = Image(biasAt, biasLayout), y = Image(yAt, yLayout)] {
+  fakeGpu().queue(fakeGpu().cudnnStream, [bias = Image(biasAt, biasLayout), y = Image(yAt, yLayout)] {
     y.forEach([&](int n, int f, int i, int j) { y.at(n, f, i, j) += bias.at(0, f, 0, 0); });
   });
   return CUDNN_STATUS_SUCCESS;
@@ -190,43 +186,38 @@ cudnnStatus_t convolveWithBias(
   return status ? status : addBias(handle, one, biasLayout, bias, one, yLayout, y);
 }
 
+const FakeLibrary kFunctions = {
+    // clang-format off
+    INGOT_FAKE(cublasLtCreate, [](cublasLtHandle_t*) { return CUBLAS_STATUS_SUCCESS; }),
+    INGOT_FAKE(cublasLtDestroy, [](cublasLtHandle_t) { return CUBLAS_STATUS_SUCCESS; }),
+    INGOT_FAKE(cublasLtMatmul, multiply),
+    INGOT_FAKE(cublasLtMatmulAlgoGetHeuristic, [](auto, auto, auto, auto, auto, auto layout, auto, int, auto* methods, int* found) {
+      // Larger products take more scratch, so that it has to grow.
+      methods[0].workspaceSize = kScratchBytes * attribute<uint64_t>(layout, CUBLASLT_MATRIX_LAYOUT_COLS);
+      *found = 1;
+      return CUBLAS_STATUS_SUCCESS;
+    }),
+    INGOT_FAKE(cudnnCreate, [](cudnnHandle_t*) { return CUDNN_STATUS_SUCCESS; }),
+    INGOT_FAKE(cudnnDestroy, [](cudnnHandle_t) { return CUDNN_STATUS_SUCCESS; }),
+    INGOT_FAKE(cudnnSetStream, [](cudnnHandle_t, cudaStream_t stream) {
+      fakeGpu().cudnnStream = stream;
+      return CUDNN_STATUS_SUCCESS;
+    }),
+    INGOT_FAKE(cudnnGetConvolutionForwardAlgorithm_v7, [](auto, auto, auto, auto, auto, int, int* found, auto* ranked) {
+      ranked[0] = {CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD};
+      ranked[1] = {CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM};
+      *found = 2;
+      return CUDNN_STATUS_SUCCESS;
+    }),
+    INGOT_FAKE(cudnnGetConvolutionForwardWorkspaceSize, [](auto, auto, auto, auto, auto, auto, size_t* bytes) {
+      *bytes = kScratchBytes;
+      return CUDNN_STATUS_SUCCESS;
+    }),
+    INGOT_FAKE(cudnnConvolutionForward, convolve),
+    INGOT_FAKE(cudnnConvolutionBiasActivationForward, convolveWithBias),
+    INGOT_FAKE(cudnnAddTensor, addBias),
+    // clang-format on
+};
+
 }  // namespace
-
-void* findFakeLibraryFunction(std::string_view name) {
-  static const std::map<std::string_view, void*> kFunctions = {
-      // clang-format off
-      INGOT_FAKE(cublasLtCreate, [](cublasLtHandle_t*) { return CUBLAS_STATUS_SUCCESS; }),
-      INGOT_FAKE(cublasLtDestroy, [](cublasLtHandle_t) { return CUBLAS_STATUS_SUCCESS; }),
-      INGOT_FAKE(cublasLtMatmul, multiply),
-      INGOT_FAKE(cublasLtMatmulAlgoGetHeuristic, [](auto, auto, auto, auto, auto, auto layout, auto, int, auto* methods, int* found) {
-        // Larger products take more scratch, so that it has to grow.
-        methods[0].workspaceSize = kScratchBytes * attribute<uint64_t>(layout, CUBLASLT_MATRIX_LAYOUT_COLS);
-        *found = 1;
-        return CUBLAS_STATUS_SUCCESS;
-      }),
-      INGOT_FAKE(cudnnCreate, [](cudnnHandle_t*) { return CUDNN_STATUS_SUCCESS; }),
-      INGOT_FAKE(cudnnDestroy, [](cudnnHandle_t) { return CUDNN_STATUS_SUCCESS; }),
-      INGOT_FAKE(cudnnSetStream, [](cudnnHandle_t, cudaStream_t stream) {
-        dnnStream = stream;
-        return CUDNN_STATUS_SUCCESS;
-      }),
-      INGOT_FAKE(cudnnGetConvolutionForwardAlgorithm_v7, [](auto, auto, auto, auto, auto, int, int* found, auto* ranked) {
-        ranked[0] = {CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD};
-        ranked[1] = {CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM};
-        *found = 2;
-        return CUDNN_STATUS_SUCCESS;
-      }),
-      INGOT_FAKE(cudnnGetConvolutionForwardWorkspaceSize, [](auto, auto, auto, auto, auto, auto, size_t* bytes) {
-        *bytes = kScratchBytes;
-        return CUDNN_STATUS_SUCCESS;
-      }),
-      INGOT_FAKE(cudnnConvolutionForward, convolve),
-      INGOT_FAKE(cudnnConvolutionBiasActivationForward, convolveWithBias),
-      INGOT_FAKE(cudnnAddTensor, addBias),
-      // clang-format on
-  };
-  auto found = kFunctions.find(name);
-  return found == kFunctions.end() ? nullptr : found->second;
-}
-
 }  // namespace ingot::test

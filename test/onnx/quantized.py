@@ -125,6 +125,23 @@ def test_ops_that_quantise_again():
         assert_quantised(actual, expected, weights["ys"], weights["yz"])
 
 
+def test_a_dequantised_convolution_multiplies_bytes():
+    inputs = {"a": codes(np.uint8, 2, 8, 9, 7)}
+    scales = np.abs(normal(6)) / 50
+    weights = {"s": F(0.02), "z": np.uint8(100), "b": codes(np.int8, 6, 4, 3, 3), "bs": scales}
+    weights |= {"bz": np.int8([0, 1, -2, 0, 0, 3]), "c": normal(6)}
+    convolve = "y = Conv<group=2, pads=[1, 0, 1, 2], strides=[2, 1]>(x, w, c)"
+    body = f"x = DequantizeLinear(a, s, z) w = DequantizeLinear<axis=0>(b, bs, bz) {convolve}"
+    filters = centred(weights["b"], weights["bz"][:, None, None, None]) * scales[:, None, None, None]
+    floats = {"x": F(centred(inputs["a"], 100) * 0.02), "w": F(filters), "c": weights["c"]}
+    assert_close(result_of(body, inputs, weights), result_of(convolve, floats, {}))
+    with tempfile.NamedTemporaryFile(suffix=".onnx") as file:
+        onnx.save(model_of(body, inputs, weights=weights), file.name)
+        text = subprocess.check_output(["ingot", "compile", file.name, "--emit", "gk"], text=True)
+    products = [line for line in text.splitlines() if "gk.matmul" in line]
+    assert products and all("f32" not in line for line in products), text
+
+
 def test_weights_of_four_bits():
     def packed(x):
         x = np.pad(x, [(0, 0)] * (x.ndim - 1) + [(0, x.shape[-1] % 2)])
