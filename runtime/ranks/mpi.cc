@@ -49,6 +49,7 @@ class OpenMpi : public SharedLibrary {
   INGOT_MPI(Comm_rank, Handle, int*);
   INGOT_MPI(Comm_size, Handle, int*);
   INGOT_MPI(Comm_split, Handle, int, int, Handle*);
+  INGOT_MPI(Comm_split_type, Handle, int, int, Handle, Handle*);
   INGOT_MPI(Comm_free, Handle*);
   INGOT_MPI(Bcast, void*, int, Handle, int, Handle);
   INGOT_MPI(Allreduce, const void*, void*, int, Handle, Handle, Handle);
@@ -60,6 +61,7 @@ class OpenMpi : public SharedLibrary {
   INGOT_MPI(Waitall, int, Handle*, void*);
 
   Handle world = global("comm_world");
+  Handle noInfo = global("info_null");
   std::array<Handle, 4> combiners = {global("op_sum"), global("op_prod"), global("op_max"),
                                      global("op_min")};
   /*! \brief What can be combined. Any other element travels as one of `bySize`. */
@@ -99,6 +101,8 @@ Status check(int error) {
   mpi().Error_string(error, text.data(), &length);
   return failure("MPI: ", text.data());
 }
+
+bool assumesNetwork() { return std::getenv("INGOT_MPI_OVERLAP") != nullptr; }
 
 Status start(int64_t ranks) {
   constexpr int kThreadSerialized = 2;
@@ -163,7 +167,7 @@ Status Mpi::divide(const Plan& plan, void* communicator) {
   mpi().Comm_rank(all_, &rank);
   mpi().Comm_size(all_, &ranks);
   // No rank gives up before all have met, or the others would wait for it.
-  std::array<int64_t, 2> own = {static_cast<int64_t>(plan.fingerprint), plan.rank - rank};
+  std::array<int64_t, 3> own = {static_cast<int64_t>(plan.fingerprint), plan.rank - rank, assumesNetwork()};
   Result<bool> agree = allHave(own);
   if (!agree.ok()) return agree.status();
   if (ranks != plan.ranks())
@@ -176,19 +180,31 @@ Status Mpi::divide(const Plan& plan, void* communicator) {
   }
   for (int stride = ranks; const MeshAxis& axis : plan.mesh) {
     stride /= static_cast<int>(axis.size);
-    int place = coordinates_.emplace_back(rank / stride % axis.size);
-    Status split =
-        check(mpi().Comm_split(all_, rank - place * stride, place, &axes_.emplace_back()));
-    if (!split.ok()) return split;
+    auto place = static_cast<int>(rank / stride % axis.size);
+    if (Status added = addGroup(rank - place * stride, place, axis.size); !added.ok()) return added;
   }
   return {};
 }
 
+Status Mpi::addGroup(int colour, int coordinate, int64_t ranks) {
+  constexpr int kSharedMemory = 0;
+  Group& group = groups_.emplace_back(nullptr, coordinate);
+  Handle machine = nullptr;
+  int error = mpi().Comm_split(all_, colour, coordinate, &group.communicator);
+  if (error == 0)
+    error = mpi().Comm_split_type(group.communicator, kSharedMemory, 0, mpi().noInfo, &machine);
+  if (error != 0) return check(error);
+  int neighbours = 0;
+  mpi().Comm_size(machine, &neighbours);
+  group.sharesMemory = neighbours == ranks && !assumesNetwork();
+  return check(mpi().Comm_free(&machine));
+}
+
 Mpi::~Mpi() {
   if (mpi().says(mpi().Finalized)) return;
-  axes_.push_back(all_);
-  for (Handle communicator : axes_) {
-    if (communicator) mpi().Comm_free(&communicator);
+  groups_.push_back({all_});
+  for (Group& group : groups_) {
+    if (group.communicator) mpi().Comm_free(&group.communicator);
   }
 }
 
@@ -203,7 +219,7 @@ Result<bool> Mpi::allHave(std::span<const int64_t> numbers) const {
 }
 
 Status Mpi::broadcast(size_t axis, void* bytes, int count) const {
-  return check(mpi().Bcast(bytes, count, mpi().bySize[0], 0, axes_[axis]));
+  return check(mpi().Bcast(bytes, count, mpi().bySize[0], 0, groups_[axis].communicator));
 }
 
 void Mpi::abort() const {
@@ -212,14 +228,18 @@ void Mpi::abort() const {
 }
 
 Status Mpi::allReduce(const Transfer& transfer) {
-  constexpr int64_t kMostAtOnce = int64_t{1} << 30;
+  // Through shared memory the ranks' own cores do the copying, so nothing can overlap with it, and
+  // it is fastest in pieces that stay in the cache. Tried from 16 KiB to 16 MiB.
+  constexpr int64_t kPieceBytes = 512 << 10;
+  const Group& own = groups_[transfer.exchange.axis];
+  int64_t piece = own.sharesMemory ? kPieceBytes / bytesOf(transfer.dtype) : int64_t{1} << 30;
   Handle type = mpi().typeOf(transfer.dtype);
   Handle combiner = mpi().operatorOf(transfer.exchange.combiner);
-  Handle group = axes_[transfer.exchange.axis];
-  for (int64_t first = 0; first < transfer.count; first += kMostAtOnce) {
+  Handle group = own.communicator;
+  for (int64_t first = 0; first < transfer.count; first += piece) {
     std::byte* data = transfer.to + first * bytesOf(transfer.dtype);
-    auto count = static_cast<int>(std::min(kMostAtOnce, transfer.count - first));
-    int error = transfer.exchange.pending
+    auto count = static_cast<int>(std::min(piece, transfer.count - first));
+    int error = transfer.exchange.pending && !own.sharesMemory
                     ? mpi().Iallreduce(kInPlace, data, count, type, combiner, group,
                                        &requests_[transfer.launch].emplace_back())
                     : mpi().Allreduce(kInPlace, data, count, type, combiner, group);
@@ -253,7 +273,7 @@ Status Mpi::run(const Transfer& transfer, void*) {
   if (!sent.fits || !received.fits)
     return failure("only an all-reduce can exchange 2^31 elements or more through MPI");
   Handle type = mpi().typeOf(transfer.dtype);
-  Handle group = axes_[transfer.exchange.axis];
+  Handle group = groups_[transfer.exchange.axis].communicator;
   if (transfer.routine == Routine::kAllGather) {
     return check(mpi().Allgatherv(transfer.from, static_cast<int>(transfer.count), type,
                                   transfer.to, received.counts.data(), received.firsts.data(), type,

@@ -27,18 +27,25 @@ class Mpi : public Transport {
   /*! \brief Gives the ranks along an axis the bytes of the first of them. */
   Status broadcast(size_t axis, void* bytes, int count) const;
   /*! \brief This rank's place along an axis. */
-  int coordinate(size_t axis) const { return coordinates_[axis]; }
+  int coordinate(size_t axis) const { return groups_[axis].coordinate; }
   [[noreturn]] void abort() const;
 
  private:
   Mpi() = default;
+  /*! \brief The ranks along one axis of the mesh. */
+  struct Group {
+    void* communicator = nullptr;
+    int coordinate = 0;
+    bool sharesMemory = false;
+  };
+
   Status divide(const Plan& plan, void* communicator);
+  Status addGroup(int colour, int coordinate, int64_t ranks);
   Status allReduce(const Transfer& transfer);
   Status wait(size_t launch);
 
   void* all_ = nullptr;
-  std::vector<void*> axes_;
-  std::vector<int> coordinates_;
+  std::vector<Group> groups_;
   std::map<size_t, std::vector<void*>> requests_;  //!< By the launch that made them.
 };
 
