@@ -65,17 +65,33 @@ FILES: dict[str, Callable[[], bytes]] = {
 }
 
 
-def is_refused(program: str, path: Path) -> bool:
+SHARDINGS = {
+    "axis.json": {"a": 4097},
+    "ranks.json": {"a": 4096, "b": 257},
+    "axes.json": dict.fromkeys("abcdefghi", 1),
+}
+LONG_SIZES = """
+import ingot, numpy as np
+def halve_and_join(x):
+    for _ in range(100):
+        x = np.concatenate([x[::2], x[1::3]])
+    return x
+ingot.jit(halve_and_join)(np.zeros(9))
+"""
+
+
+def is_refused(*command: str | Path) -> bool:
     start = time.perf_counter()
     done = subprocess.run(
-        [program, "run", path],
+        command,
         capture_output=True,
         text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
     )
     seconds = time.perf_counter() - start
-    print(f"{seconds:5.2f} s  {done.stderr.replace(f'{path.parent}/', '').strip()[:150]}")
-    return done.returncode == 1 and "limit" in done.stderr and seconds < 1
+    message = done.stderr.strip().rpartition("\n")[2]
+    print(f"{seconds:5.2f} s  {message[:200]}")
+    return done.returncode == 1 and "limit" in message and seconds < 1
 
 
 def large_tensors_are_right() -> bool:
@@ -102,7 +118,13 @@ def main() -> None:
     for name, contents in FILES.items():
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder, name)).write_bytes(contents())
-            passed.append(is_refused(options.ingot, path))
+            passed.append(is_refused(options.ingot, "run", path))
+    with tempfile.TemporaryDirectory() as folder:
+        (graph := Path(folder, "graph.mlir")).write_bytes(gk_text("4"))
+        for name, mesh in SHARDINGS.items():
+            (path := Path(folder, name)).write_text(json.dumps({"mesh": mesh}))
+            passed.append(is_refused(options.ingot, "run", graph, "--sharding", path))
+    passed.append(is_refused(sys.executable, "-c", LONG_SIZES))
     passed.append(large_tensors_are_right())
     sys.exit(not all(passed))
 

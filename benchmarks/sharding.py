@@ -101,7 +101,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=15)
     rounds = parser.parse_args().rounds
     lines = ["| 161 gradients | In buckets | One by one | Ratio |", "|--:|--:|--:|--:|"]
-    lines += [exchange_gradients(*size, rounds) for size in ((1, 10), (4, 10), (16, 100), (64, 1000))]
+    lines += [
+        exchange_gradients(*size, rounds) for size in ((1, 10), (4, 10), (16, 100), (64, 1000))
+    ]
     lines += ["", scale_example(rounds)]
     if WORLD.rank == 0:
         print("\n".join(lines))

@@ -62,8 +62,9 @@ FailureOr<KernelCode> planLaunches(func::FuncOp graph, const gk::Target& target,
       operations.push_back(code->operations);
       codes.push_back(code);
       if (kernel.getRoutine()) describeLibraryCall(kernel, launch, sizes);
-      if (target.isGpu() && !kernel.getRoutine() && std::ssize(code->sizes) + std::ssize(launch.buffersOf(position)) + 2 >
-                                gk::kMaxLaunchWords) {
+      if (target.isGpu() && !kernel.getRoutine() &&
+          std::ssize(code->sizes) + std::ssize(launch.buffersOf(position)) + 2 >
+              gk::kMaxLaunchWords) {
         return kernel.emitOpError("has more tensors and sizes than the ")
                << gk::kMaxLaunchWords - 2 << " that a launch on a GPU can take";
       }

@@ -62,8 +62,8 @@ void MemoryPlanner::placeBucket(gk::KernelOp allReduce) {
     offsets.push_back(
         llvm::alignTo(offsets.back() + gk::byteCount(operand).constantPart(), abi::kAlignment));
   }
-  BufferRef slot = acquire(gk::byteCount(allReduce.getOperands().back()) +
-                           static_cast<int64_t>(offsets.back()));
+  BufferRef slot =
+      acquire(gk::byteCount(allReduce.getOperands().back()) + static_cast<int64_t>(offsets.back()));
   sharers_[slot.index] = offsets.size();
   for (auto [operand, offset] : llvm::zip(allReduce.getOperands(), offsets)) {
     homes_[operand] = {slot.space, slot.index, offset};
@@ -81,7 +81,8 @@ void MemoryPlanner::placeResult(OpResult result) {
   if (result.hasOneUse() && isKernelOf(*result.user_begin(), gk::Routine::AllReduce))
     return placeBucket(cast<gk::KernelOp>(*result.user_begin()));
   bool mayStay = isKernelOf(kernel, gk::Routine::Reinterpret) ||
-                 isKernelOf(kernel, gk::Routine::AllReduce) || isKernelOf(kernel, gk::Routine::Wait);
+                 isKernelOf(kernel, gk::Routine::AllReduce) ||
+                 isKernelOf(kernel, gk::Routine::Wait);
   Value source = mayStay ? kernel.getOperand(result.getResultNumber()) : Value();
   bool stays = source && source.hasOneUse() && usesLeft_.erase(source);
   BufferRef home = stays ? homes_[source] : acquire(gk::byteCount(result));

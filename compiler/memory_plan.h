@@ -22,7 +22,8 @@ class MemoryPlanner {
 
  private:
   runtime::BufferRef acquire(const gk::Expr& bytes);
-  /*! \brief Lays the operands of an all-reduce out in one slot, for their kernels to store there. */
+  /*! \brief Lays the operands of an all-reduce out in one slot, for their kernels to store there.
+   */
   void placeBucket(gk::KernelOp allReduce);
   void placeResult(mlir::OpResult result);
 

@@ -103,7 +103,8 @@ struct Compilation {
   }
 
   LogicalResult findAttention(const CompileOptions& options) {
-    if (!target.isGpu()) return run(passes::createFindAttentionPass(), passes::createSimplifyPass());
+    if (!target.isGpu())
+      return run(passes::createFindAttentionPass(), passes::createSimplifyPass());
     if (options.fusion == Fusion::kNone) return success();
     return run(passes::createCallAttentionPass(), passes::createSimplifyPass());
   }
@@ -114,7 +115,8 @@ struct Compilation {
     if (has<gk::AttendOp>(*graph) && plan.measured.empty() &&
         failed(run(passes::createGrowCachesPass())))
       return failure();
-    if ((has<gk::RoutineOp>(*graph) || has<gk::CollectiveOp>(*graph)) && failed(run(passes::createCallRoutinesPass())))
+    if ((has<gk::RoutineOp>(*graph) || has<gk::CollectiveOp>(*graph)) &&
+        failed(run(passes::createCallRoutinesPass())))
       return failure();
     passes::FusePassOptions fusing{.merge = options.fusion != Fusion::kNone, .explain = explains};
     if (failed(run(passes::createFusePass(target, fusing), passes::createOrderUpdatesPass(),

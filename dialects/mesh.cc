@@ -25,16 +25,17 @@ LogicalResult verifyMesh(func::FuncOp graph) {
   };
   if (!axes || !llvm::all_of(axes, isAxis))
     return refuse(graph) << "gk.mesh must be a list such as [{data = 2}, {model = 4}]";
-  if (axes.empty() || std::ssize(axes) > kMaxMeshAxes)
-    return refuse(graph) << "a mesh has 1 to " << kMaxMeshAxes << " axes, not " << axes.size();
+  if (axes.empty()) return refuse(graph) << "the mesh has no axes";
+  if (std::ssize(axes) > kMaxMeshAxes)
+    return refuse(graph) << "the mesh is past the limit of " << kMaxMeshAxes << " axes";
   llvm::StringSet<> names;
   int64_t ranks = 1;
   for (const MeshAxis& axis : meshOf(graph)) {
     if (!names.insert(axis.name).second)
       return refuse(graph) << "the mesh has two axes named '" << axis.name << "'";
     if (axis.size < 1 || axis.size > kMaxAxisRanks) {
-      return refuse(graph) << "axis '" << axis.name << "' of the mesh must have 1 to "
-                           << kMaxAxisRanks << " ranks, not " << axis.size;
+      return refuse(graph) << "axis '" << axis.name << "' of the mesh has " << axis.size
+                           << " ranks; the limits are 1 and " << kMaxAxisRanks;
     }
     if ((ranks *= axis.size) > kMaxRanks)
       return refuse(graph) << "the mesh is past the limit of " << kMaxRanks << " ranks";

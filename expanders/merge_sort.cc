@@ -2,8 +2,8 @@
  * \file merge_sort.cc
  * \brief A stable merge sort, with one kernel for each doubling of the runs.
  *
- * Each element of a merged run finds its source by bisection, so all of them work side by side. A run
- * is never longer than the count that is asked for, which makes a top-k cheap.
+ * Each element of a merged run finds its source by bisection, so all of them work side by side. A
+ * run is never longer than the count that is asked for, which makes a top-k cheap.
  */
 #include "expanders/merge_sort.h"
 
@@ -58,7 +58,7 @@ void expandOrdering(gk::RoutineOp op) {
   int64_t longest = wanted.asConstant().value_or(runs);
   if (runs == 0 || longest == 0) return;
 
-  Number last = op.getDescending()           ? lowestOf(keys.element())
+  Number last = op.getDescending()            ? lowestOf(keys.element())
                 : gk::isFloat(keys.element()) ? Number(NAN)
                                               : highestOf(keys.element());
   Tensor positions =

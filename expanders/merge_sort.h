@@ -8,7 +8,8 @@
 
 namespace ingot::expanders {
 
-/*! \brief Replaces the op, if it is a `sort` or an `order` of rows of static length, by primitives. */
+/*! \brief Replaces the op, if it is a `sort` or an `order` of rows of static length, by primitives.
+ */
 void expandOrdering(gk::RoutineOp op);
 
 }  // namespace ingot::expanders

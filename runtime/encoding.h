@@ -60,9 +60,9 @@ auto fieldsOf(Record& r) {
     return std::tie(r.function, r.entry, r.members, r.sharedBytes);
   } else {
     static_assert(std::same_as<Type, Plan>);  // Its code and weights have sections of their own.
-    return std::tie(r.name, r.device, r.capability, r.tf32, r.cpu, r.features, r.mesh, r.rank, r.fingerprint, r.symbols,
-                    r.measured, r.sizeProgram, r.requirements, r.inputs, r.outputs, r.workspace,
-                    r.weights, r.launches, r.shareMicros);
+    return std::tie(r.name, r.device, r.capability, r.tf32, r.cpu, r.features, r.mesh, r.rank,
+                    r.fingerprint, r.symbols, r.measured, r.sizeProgram, r.requirements, r.inputs,
+                    r.outputs, r.workspace, r.weights, r.launches, r.shareMicros);
   }
 }
 

@@ -115,7 +115,8 @@ struct Model::State {
   }
 
   Status join(void* communicator) {
-    if (plan.mesh.empty() || (plan.ranks() == 1 && !communicator && !findJob().isLaunched)) return {};
+    if (plan.mesh.empty() || (plan.ranks() == 1 && !communicator && !findJob().isLaunched))
+      return {};
     Result<std::unique_ptr<Peers>> joined =
         Peers::join(plan, communicator, program ? &program->device() : nullptr);
     if (!joined.ok()) return joined.status();

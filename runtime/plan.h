@@ -159,7 +159,8 @@ struct Exchange {
 /*! \brief The arguments of a routine from `kSort` on. */
 struct RoutineCall {
   std::vector<TensorSpec> tensors;  //!< One for each buffer.
-  /*! \brief 1 for a descending order; the first of `Plan::measured`; the launch to go on at, or to wait for. */
+  /*! \brief 1 for a descending order; the first of `Plan::measured`; the launch to go on at, or to
+   * wait for. */
   int64_t setting = 0;
   std::string complaint;
   Exchange exchange;
@@ -207,7 +208,7 @@ struct Plan {
   uint8_t tf32 = 0;                   //!< Whether libraries may round float32 factors to TF32.
   std::string cpu;                    //!< LLVM's name of the processor compiled for.
   std::vector<std::string> features;  //!< LLVM's names of the features that the code may use.
-  std::vector<MeshAxis> mesh;  //!< Empty unless the plan is one rank's part of a graph.
+  std::vector<MeshAxis> mesh;         //!< Empty unless the plan is one rank's part of a graph.
   int64_t rank = 0;
   uint64_t fingerprint = 0;  //!< Equal on the ranks that were compiled to work together.
   std::vector<std::string> symbols;

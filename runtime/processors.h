@@ -9,7 +9,8 @@
 
 namespace ingot::runtime {
 
-/*! \brief The processors that the calling thread may run on, or fewer under a CPU limit or `mpirun`. */
+/*! \brief The processors that the calling thread may run on, or fewer under a CPU limit or
+ * `mpirun`. */
 int availableProcessors();
 
 /*!

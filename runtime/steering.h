@@ -1,6 +1,7 @@
 /*!
  * \file steering.h
- * \brief The routines that copy or exchange tensors, measure sizes and repeat launches, on any device.
+ * \brief The routines that copy or exchange tensors, measure sizes and repeat launches, on any
+ * device.
  */
 #pragma once
 

@@ -166,7 +166,8 @@ bool isValidExchange(const Plan& plan, const Launch& launch) {
   const Exchange& exchange = launch.call.exchange;
   if (exchange.axis >= plan.mesh.size() || plan.mesh[exchange.axis].size < 2) return false;
   auto divides = [&](const std::vector<SizeId>& parts, bool isNeeded) {
-    return areSizes(plan, parts) && std::ssize(parts) == (isNeeded ? plan.mesh[exchange.axis].size : 0);
+    return areSizes(plan, parts) &&
+           std::ssize(parts) == (isNeeded ? plan.mesh[exchange.axis].size : 0);
   };
   bool moves = launch.routine != Routine::kAllReduce && launch.routine != Routine::kWait;
   return exchange.combiner <= Combiner::kMin && launch.buffers.size() % 2 == 0 &&
@@ -215,7 +216,8 @@ Status checkDevice(const Plan& plan) {
 }  // namespace
 
 Status validatePlan(const Plan& plan) {
-  for (auto check : {checkSizes, checkInputs, checkOutputs, checkLaunches, checkMesh, checkDevice}) {
+  for (auto check :
+       {checkSizes, checkInputs, checkOutputs, checkLaunches, checkMesh, checkDevice}) {
     if (Status status = check(plan); !status.ok()) {
       return failure("invalid plan: ", status.message());
     }

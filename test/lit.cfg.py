@@ -1,5 +1,6 @@
 """Configures lit. Run all tests with `lit build/test`, and one with `lit build/test/PATH`."""
 
+import json
 import os
 import shutil
 from pathlib import Path
@@ -50,12 +51,5 @@ config.environment.update(
     PYTHONDONTWRITEBYTECODE="1",
     CUDA_VISIBLE_DEVICES="",
     # More ranks than cores, perhaps as root in a container, through shared memory alone.
-    OMPI_ALLOW_RUN_AS_ROOT="1",
-    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
-    OMPI_MCA_rmaps_base_oversubscribe="1",
-    OMPI_MCA_hwloc_base_binding_policy="none",
-    OMPI_MCA_mpi_yield_when_idle="1",
-    OMPI_MCA_pml="ob1",
-    OMPI_MCA_btl="self,vader",
-    OMPI_MCA_btl_vader_single_copy_mechanism="none",
+    **json.loads((source / "test/Inputs/mpi_environment.json").read_text()),
 )

@@ -103,7 +103,8 @@ class Reporter {
       kernel.members.push_back(std::move(member));
     }
     kernel.figures = figuresOf(launch, operations);
-    if (gk::CollectiveOp call = gk::asCollective(first); call && call.getRoutine() != gk::Routine::Wait)
+    if (gk::CollectiveOp call = gk::asCollective(first);
+        call && call.getRoutine() != gk::Routine::Wait)
       addCollective(call, kernel);
     report_.total.predictedMicros += kernel.figures.predictedMicros;
     report_.total.bytesRead += kernel.figures.bytesRead;

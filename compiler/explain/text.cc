@@ -105,7 +105,9 @@ class Printer {
                      : counted(machine.cores, "multiprocessor", "multiprocessors"),
                  report_.fusion));
     auto listed = [](ArrayRef<std::pair<std::string, int64_t>> sizes) {
-      auto equation = [](const auto& size) { return size.first + " = " + llvm::itostr(size.second); };
+      auto equation = [](const auto& size) {
+        return size.first + " = " + llvm::itostr(size.second);
+      };
       return llvm::join(llvm::map_range(sizes, equation), ", ");
     };
     if (!report_.mesh.empty())

@@ -35,7 +35,8 @@ llvm::Error readTensors(const Json& tensors, Sharding& sharding) {
   for (const auto& [name, axes] : tensors.items()) {
     auto isEntry = [](const Json& entry) { return entry.is_string() || entry.is_null(); };
     if (!axes.is_array() || !llvm::all_of(axes, isEntry))
-      return refuse("tensor '" + name + "' needs a list with an axis of the mesh, or null, for each axis");
+      return refuse("tensor '" + name +
+                    "' needs a list with an axis of the mesh, or null, for each axis");
     auto& entries = sharding.tensors[name];
     for (const Json& entry : axes)
       entries.push_back(entry.is_null() ? std::nullopt : std::optional(entry.get<std::string>()));
@@ -92,7 +93,8 @@ llvm::Error applySharding(func::FuncOp graph, const Sharding& sharding) {
       found.insert(name);
       SmallVector<mlir::Attribute> entries;
       for (const std::optional<std::string>& axis : given->second)
-        entries.push_back(axis ? mlir::Attribute(builder.getStringAttr(*axis)) : builder.getUnitAttr());
+        entries.push_back(axis ? mlir::Attribute(builder.getStringAttr(*axis))
+                               : builder.getUnitAttr());
       list.set(key, builder.getArrayAttr(entries));
     }
     return list.getDictionary(builder.getContext());
@@ -112,7 +114,8 @@ llvm::Error applySharding(func::FuncOp graph, const Sharding& sharding) {
     if (isa<gk::ConstantOp>(op)) found.insert(gk::sourceName(&op));
   }
   for (const auto& [name, entries] : sharding.tensors) {
-    if (!found.contains(name)) return refuse("the graph has no input, weight or output '" + name + "'");
+    if (!found.contains(name))
+      return refuse("the graph has no input, weight or output '" + name + "'");
   }
   FirstDiagnostic diagnostic(builder.getContext());
   return failed(gk::verifySharding(graph)) ? diagnostic.takeError() : llvm::Error::success();

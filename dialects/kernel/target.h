@@ -54,7 +54,7 @@ struct Target {
   double allMemoryLoadBytesPerMicro = 95000;  //!< Each direction may have a narrower path.
   double allMemoryStoreBytesPerMicro = 65000;
 
-  double linkMicros = 1;             //!< For a message to reach another rank.
+  double linkMicros = 1;            //!< For a message to reach another rank.
   double linkBytesPerMicro = 5000;  //!< What a rank sends while it receives as much.
 
   // Only of a GPU.

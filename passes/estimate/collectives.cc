@@ -18,7 +18,8 @@ double collectiveMicros(Routine routine, int64_t ranks, double bytes, const gk::
   if (routine == Routine::Halo) return target.linkMicros + bytes / target.linkBytesPerMicro;
   auto others = static_cast<double>(ranks - 1);
   double steps = routine == Routine::AllToAll ? others : llvm::Log2_64_Ceil(ranks);
-  double micros = steps * target.linkMicros + bytes * others / (others + 1) / target.linkBytesPerMicro;
+  double micros =
+      steps * target.linkMicros + bytes * others / (others + 1) / target.linkBytesPerMicro;
   // It is a reduce-scatter and then an all-gather.
   return routine == Routine::AllReduce ? 2 * micros : micros;
 }

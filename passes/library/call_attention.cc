@@ -31,7 +31,8 @@ std::optional<double> numberOf(Value value) {
                   : std::nullopt;
 }
 
-/*! \brief If the value is another times a constant: multiplies `scale` by that, and gives the other. */
+/*! \brief If the value is another times a constant: multiplies `scale` by that, and gives the
+ * other. */
 Value beforeScaling(Value value, double& scale) {
   Operation* op = value.getDefiningOp();
   if (!isa_and_present<gk::MulOp, gk::DivOp>(op)) return {};
@@ -75,7 +76,7 @@ struct Scores {
       if (auto product = value.getDefiningOp<gk::MatMulOp>()) {
         scores.product = product;
         return llvm::count_if(scores.terms, std::not_fn(isMask)) <= 1 ? std::optional(scores)
-                                                                     : std::nullopt;
+                                                                      : std::nullopt;
       }
       value = scores.stepBack(value, narrow);
     }
@@ -221,8 +222,16 @@ void callAttention(gk::MatMulOp product) {
     --group;
   std::optional<Tensor> bias;
   if (!scores->terms.empty()) bias = biasOf(scope, scores->terms, shape, narrow);
-  Shape sizes = {n, h, floorDiv(h, group), m, t, depth, width, std::bit_cast<int32_t>(scale),
-                 bias ? bias->extent(0) : 0, bias ? bias->extent(1) : 0};
+  Shape sizes = {n,
+                 h,
+                 floorDiv(h, group),
+                 m,
+                 t,
+                 depth,
+                 width,
+                 std::bit_cast<int32_t>(scale),
+                 bias ? bias->extent(0) : 0,
+                 bias ? bias->extent(1) : 0};
   SmallVector<Value> operands = {Heads{{scope, queries}, {n, h, m, depth}}.describe(1, sizes),
                                  k.describe(group, sizes), v.describe(group, sizes)};
   if (bias) operands.push_back(bias->value());

@@ -2,8 +2,8 @@
  * \file agenda.h
  * \brief The ops and the collectives of a sharded graph, in the one order that all ranks keep.
  *
- * It is made from the whole graph alone. Each rank then simplifies and fuses its own part in its own
- * way, but moves nothing past a collective.
+ * It is made from the whole graph alone. Each rank then simplifies and fuses its own part in its
+ * own way, but moves nothing past a collective.
  */
 #pragma once
 

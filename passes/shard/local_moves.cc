@@ -50,7 +50,8 @@ class Mover {
     Expr perUnit = around[0] * around[2] * (needsFlags(terms.element(), *move_.combiner) ? 2 : 1);
     Shape counts = countsOf(to().spans(), perUnit);
     Tensor part = exchange(terms, counts, {}, counts[own_]);
-    return unitsBack(unpackTerms(part, *move_.combiner, {count, around[0], around[2]}), around, count);
+    return unitsBack(unpackTerms(part, *move_.combiner, {count, around[0], around[2]}), around,
+                     count);
   }
 
   Tensor allToAll() {
@@ -159,7 +160,9 @@ Tensor takePart(const Tensor& whole, const Shape& shape, Layout from, const Layo
     if (!split || from[axis]) continue;
     Span own = split->spans()[rank[axis]];
     Shape around = localShapeAround(shape, from, rank, *split);
-    auto sharesAxis = [&](const Placement& other) { return other && other->axis() == split->axis(); };
+    auto sharesAxis = [&](const Placement& other) {
+      return other && other->axis() == split->axis();
+    };
     bool isPlain = llvm::none_of(from, sharesAxis) && split->stretches(shape);
     from[axis] = split;
     x = isPlain
@@ -183,7 +186,8 @@ Tensor packTerms(const Tensor& x, Combiner combiner) {
   Tensor terms = flatten(expanders::cast(x, combinedType(x.element())));
   if (!needsFlags(terms.element(), combiner)) return terms;
   Tensor flags = expanders::cast(isNan(terms), terms.element());
-  return flatten(stack({where(isNan(terms), 0, terms), combiner == Combiner::Max ? flags : -flags}, 1));
+  return flatten(
+      stack({where(isNan(terms), 0, terms), combiner == Combiner::Max ? flags : -flags}, 1));
 }
 
 Tensor unpackTerms(const Tensor& vector, Combiner combiner, const Shape& shape) {

@@ -26,7 +26,11 @@ constexpr double kLeastTimeOverLatency = 100;
 class Orderer {
  public:
   Orderer(Agenda& agenda, const Target& target, bool merge)
-      : agenda_(agenda), tasks_(agenda.tasks), target_(target), merge_(merge), isListed_(tasks_.size()) {}
+      : agenda_(agenda),
+        tasks_(agenda.tasks),
+        target_(target),
+        merge_(merge),
+        isListed_(tasks_.size()) {}
 
   void run() {
     for (const auto& [number, stage] : findStages()) {
@@ -86,7 +90,8 @@ class Orderer {
       const Task& task = tasks_[id];
       if (!task.isAllReduce()) continue;
       if (merge_ && cast<ShapedType>(task.value.getType()).hasStaticShape()) {
-        kinds[{task.move->axis, *task.move->combiner, dtypeName(combinedType(elementOf(task.value)))}]
+        kinds[{task.move->axis, *task.move->combiner,
+               dtypeName(combinedType(elementOf(task.value)))}]
             .push_back(id);
       } else {
         buckets[id] = {id};
@@ -95,8 +100,9 @@ class Orderer {
     for (const auto& [kind, all] : kinds) {
       double total = 0;
       for (TaskId id : all) total += assumedBytesOf(id);
-      double enough = std::max(total / kMostFullBuckets, kLeastTimeOverLatency * target_.linkMicros *
-                                                             target_.linkBytesPerMicro);
+      double enough =
+          std::max(total / kMostFullBuckets,
+                   kLeastTimeOverLatency * target_.linkMicros * target_.linkBytesPerMicro);
       Bucket open;
       double bytes = 0;
       for (TaskId id : all) {
@@ -123,7 +129,8 @@ class Orderer {
       if (full == buckets.end()) continue;
       // After the last, there is nothing to overlap with.
       bool waits = !merge_ || id == leaders.back();
-      agenda_.order.push_back({waits ? Entry::Kind::kAllReduce : Entry::Kind::kStart, full->second});
+      agenda_.order.push_back(
+          {waits ? Entry::Kind::kAllReduce : Entry::Kind::kStart, full->second});
       if (!waits) pending.push_back(full->second);
       for (TaskId member : full->second) isListed_[member] = true;
     }
@@ -154,6 +161,8 @@ class Orderer {
 
 }  // namespace
 
-void orderTasks(Agenda& agenda, const Target& target, bool merge) { Orderer(agenda, target, merge).run(); }
+void orderTasks(Agenda& agenda, const Target& target, bool merge) {
+  Orderer(agenda, target, merge).run();
+}
 
 }  // namespace ingot::passes::shard

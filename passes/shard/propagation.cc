@@ -2,8 +2,8 @@
  * \file propagation.cc
  * \brief Spreads the splits of a few tensors over the graph.
  *
- * Forwards, each op follows the operand that the estimator finds cheapest to follow. Backwards, an op
- * that every rank would compute whole computes only the part that its readers take.
+ * Forwards, each op follows the operand that the estimator finds cheapest to follow. Backwards, an
+ * op that every rank would compute whole computes only the part that its readers take.
  */
 #include "passes/shard/propagation.h"
 
@@ -75,8 +75,8 @@ class Propagator {
     double micros = workOf(op);
     for (const Choice& choice : sharing.choices) micros *= choice.largestShare();
     for (OpOperand& use : op->getOpOperands()) {
-      for (const Move& move : findRoute(made_.homes.at(use.get()),
-                                        sharing.operand(use.getOperandNumber()))) {
+      for (const Move& move :
+           findRoute(made_.homes.at(use.get()), sharing.operand(use.getOperandNumber()))) {
         if (move.axis <= decided && !isMade(use.get(), move))
           micros += microsOf(move, assumedBytes(use.get().getType()), mesh_, target_);
       }
@@ -121,7 +121,8 @@ class Propagator {
       sharing.choices[axis] = *std::ranges::min_element(choices, {}, price);
     }
     for (OpOperand& use : op->getOpOperands()) {
-      for (Move& move : findRoute(made_.homes[use.get()], sharing.operand(use.getOperandNumber()))) {
+      for (Move& move :
+           findRoute(made_.homes[use.get()], sharing.operand(use.getOperandNumber()))) {
         if (!isMade(use.get(), move)) moves_[use.get()].push_back(std::move(move));
       }
     }

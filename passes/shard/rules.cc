@@ -212,7 +212,8 @@ std::optional<Choice> followReshape(Operation* op, Placement operand, Placement 
 
 double Choice::largestShare() const {
   if (result) return result->largestShare();
-  const Placement* split = llvm::find_if(operands, [](const Placement& x) { return x.has_value(); });
+  const Placement* split =
+      llvm::find_if(operands, [](const Placement& x) { return x.has_value(); });
   return split != operands.end() && kind != Kind::kMasked ? (*split)->largestShare() : 1;
 }
 

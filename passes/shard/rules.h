@@ -2,8 +2,8 @@
  * \file rules.h
  * \brief The ways in which the ranks along one axis of the mesh can share an op.
  *
- * They follow from the op's index maps: an axis that it maps to itself can be split on both sides, and
- * one that it reduces leaves each rank with a partial result. Composites need no rule.
+ * They follow from the op's index maps: an axis that it maps to itself can be split on both sides,
+ * and one that it reduces leaves each rank with a partial result. Composites need no rule.
  */
 #pragma once
 

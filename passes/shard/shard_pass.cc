@@ -82,7 +82,8 @@ class Rewriter {
 
   LogicalResult store(TaskId id, const Tensor& result) {
     const Task& task = agenda_.tasks[id];
-    values_[id] = (task.isPartial ? result : expanders::cast(result, elementOf(task.value))).value();
+    values_[id] =
+        (task.isPartial ? result : expanders::cast(result, elementOf(task.value))).value();
     return failure(result.scope().failed());
   }
 
@@ -113,8 +114,8 @@ class Rewriter {
     auto op = CollectiveOp::create(
         builder_, builder_.getFusedLoc(origins), ValueRange(vectors).getTypes(),
         waits ? Routine::Wait : Routine::AllReduce, vectors, move.axis,
-        waits ? nullptr : CombinerAttr::get(builder_.getContext(), *move.combiner), nullptr, nullptr,
-        starts);
+        waits ? nullptr : CombinerAttr::get(builder_.getContext(), *move.combiner), nullptr,
+        nullptr, starts);
     for (auto [id, vector, origin] : llvm::zip(bucket.tasks, op.getResults(), origins)) {
       values_[id] = vector;
       if (starts) continue;
@@ -163,7 +164,8 @@ struct ShardPass : impl::ShardPassBase<ShardPass> {
   LogicalResult check(func::FuncOp graph, const Mesh& mesh) {
     auto refuse = [&] { return emitError(UnknownLoc::get(&getContext())); };
     if (rank < 0 || rank >= countRanks(mesh))
-      return refuse() << "the mesh has " << countRanks(mesh) << " ranks, so there is no rank " << rank.getValue();
+      return refuse() << "the mesh has " << countRanks(mesh) << " ranks, so there is no rank "
+                      << rank.getValue();
     if (SmallVector<std::string> names = splitSizeNames(graph); !names.empty()) {
       return refuse() << "an axis of the size '" << names[0]
                       << "' is to be split, so that size must be fixed, with --dim or dims";

@@ -142,9 +142,10 @@ NB_MODULE(_runtime, module) {
   module.attr("version") = ingot_version();
   module.def("describe", describe);
   module.def("flat_key", flatKey);
-  module.def("load_file", [](const Path& path, int threads, bool verifyWeights, uintptr_t communicator) {
-    return load(threads, verifyWeights, communicator,
-                [&](auto... rest) { return ingot_model_load(path.c_str(), rest...); });
-  });
+  module.def("load_file",
+             [](const Path& path, int threads, bool verifyWeights, uintptr_t communicator) {
+               return load(threads, verifyWeights, communicator,
+                           [&](auto... rest) { return ingot_model_load(path.c_str(), rest...); });
+             });
   module.def("load_bytes", loadView, nb::keep_alive<0, 1>());
 }

@@ -154,7 +154,9 @@ class AttentionPlan {
   }
 
   Descriptor newScores(cudnnDataType_t type = kWide) { return dense(nextId_++, type, scores_); }
-  Descriptor newColumn() { return dense(nextId_++, kWide, {scores_[0], scores_[1], scores_[2], 1}); }
+  Descriptor newColumn() {
+    return dense(nextId_++, kWide, {scores_[0], scores_[1], scores_[2], 1});
+  }
 
   /*! \brief `b` is null for a function of one operand. */
   Descriptor apply(cudnnPointwiseMode_t mode, Descriptor a, Descriptor b, Descriptor result) {
@@ -192,8 +194,8 @@ class AttentionPlan {
     scores_ = {s.batch, s.heads, s.queries, s.keys};
     Descriptor turnedKeys = tensor(kKeys, type, {s.batch, s.keyHeads, s.depth, s.keys},
                                    {s.key.batch, s.key.head, 1, s.key.row});
-    Descriptor x = multiply(given(kQueries, s.query, s.heads, s.queries, s.depth), turnedKeys,
-                            newScores());
+    Descriptor x =
+        multiply(given(kQueries, s.query, s.heads, s.queries, s.depth), turnedKeys, newScores());
     x = apply(CUDNN_POINTWISE_MUL, x, dense(kScale, kWide, {1, 1, 1, 1}), newScores());
     if (call.bias) {
       x = apply(CUDNN_POINTWISE_ADD, x,
@@ -215,11 +217,10 @@ class AttentionPlan {
   void choose() {
     constexpr int kMostSuggestions = 8;
     const void* handle = static_cast<const void*>(&handle_);
-    Descriptor graph =
-        own_.make(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR,
-                  {{CUDNN_ATTR_OPERATIONGRAPH_OPS, CUDNN_TYPE_BACKEND_DESCRIPTOR,
-                    static_cast<void*>(operations_.data()), std::ssize(operations_)},
-                   {CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, handle}});
+    Descriptor graph = own_.make(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR,
+                                 {{CUDNN_ATTR_OPERATIONGRAPH_OPS, CUDNN_TYPE_BACKEND_DESCRIPTOR,
+                                   static_cast<void*>(operations_.data()), std::ssize(operations_)},
+                                  {CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, handle}});
     cudnnBackendHeurMode_t mode = CUDNN_HEUR_MODE_A;
     Descriptor adviser = own_.make(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR,
                                    {link(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph),

@@ -15,10 +15,10 @@
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 /*! \brief A member `name` that is the library's function for `Real`. */
-#define INGOT_IMPORT_REAL(prefix, name, suffix)                                              \
+#define INGOT_IMPORT_REAL(prefix, name, suffix)                                                  \
   using name##Type = std::conditional_t<sizeof(Real) == 4, decltype(&::prefix##S##name##suffix), \
-                                        decltype(&::prefix##D##name##suffix)>;               \
-  name##Type name = reinterpret_cast<name##Type>(                                            \
+                                        decltype(&::prefix##D##name##suffix)>;                   \
+  name##Type name = reinterpret_cast<name##Type>(                                                \
       find(sizeof(Real) == 4 ? #prefix "S" #name #suffix : #prefix "D" #name #suffix))
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -30,7 +30,7 @@ class Module : public gpu::Device {
 
   Result<uint64_t> identify(gpu::Stream stream) override;
   Result<std::unique_ptr<gpu::Queue>> openQueue(gpu::Stream stream) override;  // In queue.cc.
-  Result<std::unique_ptr<Transport>> connect(const Mpi& mpi) override;  // In nccl.cc.
+  Result<std::unique_ptr<Transport>> connect(const Mpi& mpi) override;         // In nccl.cc.
 
   const Plan& plan;
   const Gpu gpu;

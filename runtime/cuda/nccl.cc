@@ -84,8 +84,8 @@ ncclResult_t exchangeWith(int peer, const Transfer& t, ncclComm_t group, CUstrea
                                    operatorOf(t.exchange.combiner), peer, group, stream);
   }
   if (out.count > 0) {
-    result =
-        nccl().ncclSend(t.from + out.first * size, out.count * size, ncclUint8, peer, group, stream);
+    result = nccl().ncclSend(t.from + out.first * size, out.count * size, ncclUint8, peer, group,
+                             stream);
   }
   if (in.count == 0 || result != ncclSuccess) return result;
   return nccl().ncclRecv(t.to + in.first * size, in.count * size, ncclUint8, peer, group, stream);

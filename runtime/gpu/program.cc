@@ -45,7 +45,8 @@ Result<StreamState*> Program::stateOf(Stream stream) {
   if (auto found = streams_.find(*id); found != streams_.end()) return &found->second;
   Result<std::unique_ptr<Queue>> queue = device_->openQueue(stream);
   if (!queue.ok()) return queue.status();
-  return &streams_.try_emplace(*id, plan_, weights_, std::move(*queue), stream, peers).first->second;
+  return &streams_.try_emplace(*id, plan_, weights_, std::move(*queue), stream, peers)
+              .first->second;
 }
 
 Status Program::enqueue(std::span<const TensorView> inputs, std::span<const TensorView> outputs,

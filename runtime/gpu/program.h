@@ -35,7 +35,7 @@ class Program {
 
   Device& device() { return *device_; }
 
-  Peers* peers = nullptr;  //!< Set before the first call, if the plan has other ranks.
+  Peers* peers = nullptr;          //!< Set before the first call, if the plan has other ranks.
   std::recursive_mutex hostCalls;  //!< Held by each `runFromHost`, and around those of one call.
 
   /*! \brief Memory for tensors, to be dropped before the program is and the stream is forgotten. */

@@ -2,8 +2,8 @@
  * \file mpi.cc
  * \brief Collectives through Open MPI.
  *
- * Its handles are pointers, and the predefined ones the addresses of its globals. That holds for every
- * `libmpi.so.40`, from release 3.0 on, so building Ingot needs no MPI.
+ * Its handles are pointers, and the predefined ones the addresses of its globals. That holds for
+ * every `libmpi.so.40`, from release 3.0 on, so building Ingot needs no MPI.
  */
 #include "runtime/ranks/mpi.h"
 
@@ -167,7 +167,8 @@ Status Mpi::divide(const Plan& plan, void* communicator) {
   mpi().Comm_rank(all_, &rank);
   mpi().Comm_size(all_, &ranks);
   // No rank gives up before all have met, or the others would wait for it.
-  std::array<int64_t, 3> own = {static_cast<int64_t>(plan.fingerprint), plan.rank - rank, assumesNetwork()};
+  std::array<int64_t, 3> own = {static_cast<int64_t>(plan.fingerprint), plan.rank - rank,
+                                assumesNetwork()};
   Result<bool> agree = allHave(own);
   if (!agree.ok()) return agree.status();
   if (ranks != plan.ranks())
@@ -212,9 +213,9 @@ Result<bool> Mpi::allHave(std::span<const int64_t> numbers) const {
   std::vector<int64_t> own;
   for (int64_t number : numbers) own.insert(own.end(), {number, ~number});
   std::vector<int64_t> largest(own.size());
-  Status met = check(mpi().Allreduce(own.data(), largest.data(), static_cast<int>(own.size()),
-                                     mpi().typeOf(DType::kInt64), mpi().operatorOf(Combiner::kMax),
-                                     all_));
+  Status met =
+      check(mpi().Allreduce(own.data(), largest.data(), static_cast<int>(own.size()),
+                            mpi().typeOf(DType::kInt64), mpi().operatorOf(Combiner::kMax), all_));
   return met.ok() ? Result<bool>(own == largest) : met;
 }
 

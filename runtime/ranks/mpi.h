@@ -15,7 +15,8 @@ namespace ingot::runtime {
 /*! \brief A plan's own communicators: one of all its ranks, and one for each axis of its mesh. */
 class Mpi : public Transport {
  public:
-  /*! \brief All ranks of the `MPI_Comm`, or else of the world, call it. It starts MPI if need be. */
+  /*! \brief All ranks of the `MPI_Comm`, or else of the world, call it. It starts MPI if need be.
+   */
   static Result<std::unique_ptr<Mpi>> join(const Plan& plan, void* communicator);
   ~Mpi() override;
 

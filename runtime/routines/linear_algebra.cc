@@ -162,8 +162,7 @@ Status solveBatch(Routine routine, RoutineTensors tensors, Executor& executor) {
   constexpr int64_t kSmallMatrix = 64 * 64;
   int64_t each = tensors.back().elements() / batch + rows * columns;
   shareOut(executor, batch, each <= 2 * kSmallMatrix ? batch * (each * rows / 4 + 200) : 0, solve);
-  return first.second ? refuseMatrix(first.first, first.second)
-                      : Status();
+  return first.second ? refuseMatrix(first.first, first.second) : Status();
 }
 
 }  // namespace

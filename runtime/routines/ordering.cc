@@ -203,7 +203,7 @@ struct Row {
 };
 
 template <typename Key>
-Status orderAll(RoutineTensors tensors, bool descending, Executor& executor) {
+void orderAll(RoutineTensors tensors, bool descending, Executor& executor) {
   int64_t length = tensors[0].shape[1];
   int64_t wanted = tensors[1].shape[1];
   forRows(executor, tensors[0].shape[0], length, [&](int64_t row, Executor& threads) {
@@ -211,7 +211,6 @@ Status orderAll(RoutineTensors tensors, bool descending, Executor& executor) {
              codingOf(tensors[0].dtype), descending}
         .order(static_cast<int64_t*>(tensors[1].data) + row * wanted, wanted, threads);
   });
-  return {};
 }
 
 }  // namespace
@@ -223,8 +222,9 @@ Status sortRows(RoutineTensors tensors, bool descending, Executor& executor) {
 }
 
 Status orderRows(RoutineTensors tensors, bool descending, Executor& executor) {
-  return (bytesOf(tensors[0].dtype) == 4 ? orderAll<int32_t>
-                                         : orderAll<int64_t>)(tensors, descending, executor);
+  (bytesOf(tensors[0].dtype) == 4 ? orderAll<int32_t> : orderAll<int64_t>)(tensors, descending,
+                                                                           executor);
+  return {};
 }
 
 }  // namespace ingot::runtime

@@ -5,6 +5,7 @@ is saved under the name on its first line. Each line of a `text` block must star
 block before it printed.
 """
 
+import json
 import os
 import re
 import shutil
@@ -17,6 +18,7 @@ from pathlib import Path
 from installed_files import check_installed_files
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+MPI_ON_ANY_MACHINE = json.loads((CHECKOUT / "test/Inputs/mpi_environment.json").read_text())
 PAGES = [
     "docs/install.md",
     "README.md",
@@ -24,6 +26,7 @@ PAGES = [
     "docs/c.md",
     "docs/cpp.md",
     "docs/cache.md",
+    "docs/sharding.md",
 ]
 
 
@@ -69,6 +72,7 @@ def main(scratch):
         "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
         "INGOT_CACHE_DIR": str(scratch / "compiled"),
         "PYTHONPATH": "",
+        **MPI_ON_ANY_MACHINE,
     }
     for page in PAGES:
         folder = scratch / Path(page).stem

@@ -2,8 +2,9 @@
  * \file fake_attention.cc
  * \brief Stand-ins for the calls of cuDNN's graphs that need a GPU.
  *
- * The real library is told the properties of a GPU in place of a handle, so it does choose an engine
- * for each graph, and compile it. Only running is replaced: by plain loops over the operations.
+ * The real library is told the properties of a GPU in place of a handle, so it does choose an
+ * engine for each graph, and compile it. Only running is replaced: by plain loops over the
+ * operations.
  */
 #include <cudnn.h>
 #include <gtest/gtest.h>
@@ -106,8 +107,9 @@ class Run {
       });
     }
     if (Descriptor x = linked(op, CUDNN_ATTR_OPERATION_REDUCTION_XDESC)) {
-      bool adds = told[linked(op, CUDNN_ATTR_OPERATION_REDUCTION_DESC)]
-                      [CUDNN_ATTR_REDUCTION_OPERATOR][0] == CUDNN_REDUCE_TENSOR_ADD;
+      bool adds =
+          told[linked(op, CUDNN_ATTR_OPERATION_REDUCTION_DESC)][CUDNN_ATTR_REDUCTION_OPERATOR][0] ==
+          CUDNN_REDUCE_TENSOR_ADD;
       return fill(linked(op, CUDNN_ATTR_OPERATION_REDUCTION_YDESC), [&](Place at) {
         float total = read(x, at);
         while (++at[3] < shapeOf(x)[3])
@@ -115,8 +117,8 @@ class Run {
         return total;
       });
     }
-    int64_t mode =
-        told[linked(op, CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR)][CUDNN_ATTR_POINTWISE_MODE][0];
+    int64_t mode = told[linked(op, CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR)]
+                       [CUDNN_ATTR_POINTWISE_MODE][0];
     fill(linked(op, CUDNN_ATTR_OPERATION_POINTWISE_YDESC), [&](Place at) {
       float x = read(linked(op, CUDNN_ATTR_OPERATION_POINTWISE_XDESC), at);
       if (mode == CUDNN_POINTWISE_EXP) return std::exp(x);
@@ -135,7 +137,8 @@ class Run {
   }
 
   _Float16* inMemory(Descriptor tensor, const Place& at) {
-    if (held_.contains(tensor) || told[tensor][CUDNN_ATTR_TENSOR_IS_VIRTUAL][0] != 0) return nullptr;
+    if (held_.contains(tensor) || told[tensor][CUDNN_ATTR_TENSOR_IS_VIRTUAL][0] != 0)
+      return nullptr;
     auto* element = static_cast<_Float16*>(given_.at(told[tensor][CUDNN_ATTR_TENSOR_UNIQUE_ID][0]));
     EXPECT_EQ(reinterpret_cast<uintptr_t>(element) % 16, 0);
     for (int i = 0; i < 4; ++i) element += at[i] * told[tensor][CUDNN_ATTR_TENSOR_STRIDES][i];
@@ -199,10 +202,10 @@ cudnnStatus_t destroy(Descriptor descriptor) {
   return INGOT_DNN(cudnnBackendDestroyDescriptor)(descriptor);
 }
 
-const FakeLibrary kFunctions = {INGOT_FAKE(cudnnBackendSetAttribute, setAttribute),
-  INGOT_FAKE(cudnnBackendGetAttribute, getAttribute), INGOT_FAKE(cudnnBackendFinalize, finalize),
-                                INGOT_FAKE(cudnnBackendDestroyDescriptor, destroy),
-                                INGOT_FAKE(cudnnBackendExecute, execute)};
+const FakeLibrary kFunctions = {
+    INGOT_FAKE(cudnnBackendSetAttribute, setAttribute),
+    INGOT_FAKE(cudnnBackendGetAttribute, getAttribute), INGOT_FAKE(cudnnBackendFinalize, finalize),
+    INGOT_FAKE(cudnnBackendDestroyDescriptor, destroy), INGOT_FAKE(cudnnBackendExecute, execute)};
 
 }  // namespace
 }  // namespace ingot::test

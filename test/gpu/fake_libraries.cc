@@ -167,9 +167,10 @@ cudnnStatus_t convolve(cudnnHandle_t, const void*, cudnnTensorDescriptor_t xLayo
 
 cudnnStatus_t addBias(cudnnHandle_t, const void*, cudnnTensorDescriptor_t biasLayout,
                       const void* biasAt, const void*, cudnnTensorDescriptor_t yLayout, void* yAt) {
-  fakeGpu().queue(fakeGpu().cudnnStream, [bias = Image(biasAt, biasLayout), y = Image(yAt, yLayout)] {
-    y.forEach([&](int n, int f, int i, int j) { y.at(n, f, i, j) += bias.at(0, f, 0, 0); });
-  });
+  fakeGpu().queue(
+      fakeGpu().cudnnStream, [bias = Image(biasAt, biasLayout), y = Image(yAt, yLayout)] {
+        y.forEach([&](int n, int f, int i, int j) { y.at(n, f, i, j) += bias.at(0, f, 0, 0); });
+      });
   return CUDNN_STATUS_SUCCESS;
 }
 

@@ -20,7 +20,8 @@ CUstream groupStream = nullptr;
 MPI_Comm asMpi(ncclComm_t group) { return reinterpret_cast<MPI_Comm>(group); }
 
 MPI_Datatype typeOf(ncclDataType_t type) {
-  return std::map<ncclDataType_t, MPI_Datatype>{{ncclUint8, MPI_BYTE}, {ncclFloat32, MPI_FLOAT}}.at(type);
+  return std::map<ncclDataType_t, MPI_Datatype>{{ncclUint8, MPI_BYTE}, {ncclFloat32, MPI_FLOAT}}.at(
+      type);
 }
 
 MPI_Op operatorOf(ncclRedOp_t how) {

@@ -44,8 +44,8 @@ cusolverStatus_t askForRoom(int* room) {
   return kSolved;
 }
 
-cublasStatus_t copyVector(int count, int bytes, const void* from, int fromStep, void* to, int toStep,
-                          cudaStream_t own) {
+cublasStatus_t copyVector(int count, int bytes, const void* from, int fromStep, void* to,
+                          int toStep, cudaStream_t own) {
   fakeGpu().queue(own, [=] {
     for (int i = 0; i < count; ++i) {
       std::memcpy(static_cast<char*>(to) + i * toStep * bytes,

@@ -75,7 +75,8 @@ TEST_F(Cuda, FactorisationsMeanTheSameToCusolver) {
       double x = static_cast<double*>(own.data)[i];
       double y = static_cast<double*>(wanted.data)[i];
       // Either sign makes an eigenvector.
-      ASSERT_NEAR(position == 5 ? std::abs(x) : x, position == 5 ? std::abs(y) : y, 1e-9) << position;
+      ASSERT_NEAR(position == 5 ? std::abs(x) : x, position == 5 ? std::abs(y) : y, 1e-9)
+          << position;
     }
   }
   for (const char* routine : {"potrf", "trsm", "getrs", "orgqr", "syevd"})

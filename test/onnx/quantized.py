@@ -132,7 +132,9 @@ def test_a_dequantised_convolution_multiplies_bytes():
     weights |= {"bz": np.int8([0, 1, -2, 0, 0, 3]), "c": normal(6)}
     convolve = "y = Conv<group=2, pads=[1, 0, 1, 2], strides=[2, 1]>(x, w, c)"
     body = f"x = DequantizeLinear(a, s, z) w = DequantizeLinear<axis=0>(b, bs, bz) {convolve}"
-    filters = centred(weights["b"], weights["bz"][:, None, None, None]) * scales[:, None, None, None]
+    filters = (
+        centred(weights["b"], weights["bz"][:, None, None, None]) * scales[:, None, None, None]
+    )
     floats = {"x": F(centred(inputs["a"], 100) * 0.02), "w": F(filters), "c": weights["c"]}
     assert_close(result_of(body, inputs, weights), result_of(convolve, floats, {}))
     with tempfile.NamedTemporaryFile(suffix=".onnx") as file:

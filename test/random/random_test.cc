@@ -39,7 +39,8 @@ std::string textOf(mlir::func::FuncOp graph) {
 
 TEST_F(RandomGraphs, DefaultSeedsUseEveryPrimitiveAndType) {
   // Importers and passes make these.
-  llvm::StringSet<> seen = {"gk.composite", "gk.kernel", "gk.yield", "gk.weight", "gk.attend", "gk.collective"};
+  llvm::StringSet<> seen = {"gk.composite", "gk.kernel", "gk.yield",
+                            "gk.weight",    "gk.attend", "gk.collective"};
   for (uint64_t seed = 0; seed < kDefaultSeeds; ++seed) {
     RandomGraph random = generateGraph(&context, seed);
     for (mlir::Operation& op : random.graph->front().without_terminator()) {
@@ -63,7 +64,8 @@ TEST_F(RandomGraphs, ThoseThatOnceFailedPass) {
   for (const auto& file : std::filesystem::directory_iterator(INGOT_INPUTS "/found")) {
     LoadedGraph graph = llvm::cantFail(loadGraph(file.path().string()));
     for (uint64_t seed = 0; seed < kSeeds; ++seed)
-      EXPECT_EQ(tryGraph(graph.function(), {sizes, sizes}, seed, Targets::kAll).message, "") << file;
+      EXPECT_EQ(tryGraph(graph.function(), {sizes, sizes}, seed, Targets::kAll).message, "")
+          << file;
     ++graphs;
   }
   EXPECT_GT(graphs, 0);

@@ -53,7 +53,8 @@ TEST(ShardedGraphs, MatchTheInterpreter) {
     for (const std::string& name : gk::splitSizeNames(graph)) split[name] = sizes.at(name);
     ASSERT_TRUE(mlir::succeeded(specialize(graph, split))) << "seed " << seed;
 
-    Verdict verdict = tryOnRanks(graph, sizes, seed, seed % 8 == 2 ? Device::kCudaSim : Device::kCpu);
+    Verdict verdict =
+        tryOnRanks(graph, sizes, seed, seed % 8 == 2 ? Device::kCudaSim : Device::kCpu);
     std::string text;
     llvm::raw_string_ostream(text) << graph;
     ASSERT_EQ(verdict.message, "") << "INGOT_RANDOM_SEEDS=" << seed << ":1\n" << text;

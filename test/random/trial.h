@@ -26,7 +26,8 @@ enum class Targets : uint8_t { kHost, kAll };
  *
  * The work is done in a child process, so that a crash or a hang is a verdict like any other.
  */
-Verdict tryGraph(mlir::func::FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed, Targets targets);
+Verdict tryGraph(mlir::func::FuncOp graph, llvm::ArrayRef<NamedSizes> runs, uint64_t seed,
+                 Targets targets);
 
 /*! \brief The same for a sharded graph, in this process, which every rank must do together. */
 Verdict tryOnRanks(mlir::func::FuncOp graph, const NamedSizes& sizes, uint64_t seed, Device device);

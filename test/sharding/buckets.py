@@ -46,14 +46,18 @@ def test_links_decide_what_moves():
             links = {"link_latency_us": latency, "link_bytes_per_us": bandwidth}
             json.dump({"version": 1, "device": "cpu", **links}, file)
             file.flush()
-            shift = report_of(lambda x: x[1:] - x[:-1], arguments, tensors, {"r": 2}, machine=file.name)
+            shift = report_of(
+                lambda x: x[1:] - x[:-1], arguments, tensors, {"r": 2}, machine=file.name
+            )
         assert shift["collectives"][0]["predicted_us"] >= max(latency, 4 / bandwidth)
 
 
 def test_a_split_result_takes_a_reduce_scatter():
     arguments = np.empty((6, 8), np.float32), np.empty((8, 4), np.float32)
     tensors = {"x": along(2, 1), "return": along(2, 0)}
-    assert collectives(lambda x, w: np.exp(x @ w), arguments, tensors, {"r": 2}) == ["reducescatter"]
+    assert collectives(lambda x, w: np.exp(x @ w), arguments, tensors, {"r": 2}) == [
+        "reducescatter"
+    ]
 
 
 run_tests(globals())

@@ -75,7 +75,9 @@ def test_a_mesh_far_larger_than_the_machine():
     first, second, gather = collectives_of("block.onnx", sharding)
     assert (first["ranks"], first["bytes"], second["axis"]) == (12, 1024 * 768 * 4, "model")
     assert gather["ranks"] == 1024 and gather["predicted_us"] > first["predicted_us"] > 0
-    text = subprocess.check_output(["ingot", "explain", FOLDER / "block.onnx", "--sharding", sharding])
+    text = subprocess.check_output(
+        ["ingot", "explain", FOLDER / "block.onnx", "--sharding", sharding]
+    )
     assert b"allreduce sum over model (12 ranks): 1 tensor, 3.1 MB" in text, text
 
 

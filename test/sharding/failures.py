@@ -29,7 +29,9 @@ table, i = np.ones((3, 2), np.float32), np.int32([0, 1, 4, 5])
 
 
 def plan(content):
-    Path("plan.json").write_bytes(content if type(content) is bytes else json.dumps(content).encode())
+    Path("plan.json").write_bytes(
+        content if type(content) is bytes else json.dumps(content).encode()
+    )
     return "--sharding", "plan.json"
 
 
@@ -48,10 +50,10 @@ def test_impossible_shardings():
         (tensors(y=["s", None]), "output 'y' is split along 's', which is no axis of the mesh"),
         (tensors(table=["r", "r"]), "along 'r' twice"),
         (tensors(table=[0, None]), "tensor 'table' needs a list"),
-        ({"mesh": {"r": 0}}, "must have 1 to 4096 ranks, not 0"),
+        ({"mesh": {"r": 0}}, "has 0 ranks; the limits are 1 and 4096"),
         ({"mesh": {"r": 2.5}}, "must be a whole number"),
         ({"mesh": {"a": 4096, "b": 4096}}, "past the limit of 1048576 ranks"),
-        ({"mesh": {}}, "1 to 8 axes"),
+        ({"mesh": {}}, "the mesh has no axes"),
         ({"mesh": {"r": 2}, "tensor": {}}, "unknown key 'tensor'"),
         ({"tensors": {}}, "an object with 'mesh'"),
         (b'{"mesh": {"r": 2, "r": 3}}', "'r' is given twice"),

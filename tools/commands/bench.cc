@@ -105,7 +105,8 @@ ExitStatus benchCommand(const Options& options) {
   Result<runtime::Model> model = openModel(options);
   if (!model.ok()) return fail(model.message());
   if (model->plan().ranks() > 1)
-    return fail(blame(options.graph, "the kernels of a sharded graph cannot be timed alone").message());
+    return fail(
+        blame(options.graph, "the kernels of a sharded graph cannot be timed alone").message());
   BenchReport report{model->plan(), !isArtifact(options), watch.micros()};
   Status timed = timeModel(*model, options, report);
   if (!timed.ok()) return fail(blame(options.graph, timed.message()).message());

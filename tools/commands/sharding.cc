@@ -39,9 +39,7 @@ Status useWholeTensors(mlir::func::FuncOp graph, const std::string& path, SizeFi
   std::map<std::string, int64_t> sizes;
   for (auto [name, value] : llvm::zip(signature->symbols, *values)) sizes[name] = value;
   FirstDiagnostic diagnostic(graph.getContext());
-  return failed(specialize(graph, sizes))
-             ? blame(path, diagnostic.takeError())
-             : Status();
+  return failed(specialize(graph, sizes)) ? blame(path, diagnostic.takeError()) : Status();
 }
 
 }  // namespace ingot::tools

@@ -54,7 +54,8 @@ Result<runtime::Plan> openPlan(const Options& options, Adjustment adjust) {
          {std::pair("--cpu", !asked.cpu.empty()), std::pair("--machine", !asked.machine.empty()),
           std::pair("--gpu", !asked.gpu.empty()), std::pair("--tf32", asked.tf32),
           std::pair("--precision", asked.precision != Precision::kSource),
-          std::pair("--sharding", !options.sharding.empty()), std::pair("--tune", asked.tune), std::pair("--fusion", asked.fusion != Fusion::kAll)}) {
+          std::pair("--sharding", !options.sharding.empty()), std::pair("--tune", asked.tune),
+          std::pair("--fusion", asked.fusion != Fusion::kAll)}) {
       if (given)
         return runtime::failure(options.graph, ": is already compiled; ", flag, " cannot apply");
     }
