@@ -87,6 +87,8 @@ struct Compilation {
         return failure();
       describeShares(*graph, plan, sizes);
     }
+    for (gk::GatherOp gather : graph->getOps<gk::GatherOp>())
+      gather->removeDiscardableAttr(gk::kBatchesAttr);
     if (has<gk::MatMulOp>(*graph) && has<gk::ExpOp>(*graph) && failed(findAttention(options)))
       return failure();
     auto isOfIntegers = [](gk::MatMulOp product) { return gk::isInteger(gk::elementOf(product)); };
@@ -185,6 +187,7 @@ llvm::Error restoreWeights(const gk::Target& target, func::FuncOp graph,
   Compilation compilation(graph);
   compilation.target = target;
   if (failed(compilation.simplify(options))) return compilation.diagnostic.takeError();
+  plan.fingerprint = compilation.plan.fingerprint;
   return fillWeights(*passes::separateWeights(*compilation.graph, target), options.threads, plan);
 }
 

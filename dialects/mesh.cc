@@ -43,6 +43,15 @@ LogicalResult verifyMesh(func::FuncOp graph) {
   return success();
 }
 
+bool isSizeOfAnInput(func::FuncOp graph, StringRef name) {
+  bool found = false;
+  for (Type type : llvm::make_filter_range(graph.getArgumentTypes(), isTensor)) {
+    for (const Expr& extent : shapeOf(type))
+      extent.walk([&](const AtomData& atom) { found |= atom.name == name; });
+  }
+  return found;
+}
+
 LogicalResult verifyTensor(func::FuncOp graph, const Mesh& mesh, const ShardedTensor& tensor) {
   auto axes = dyn_cast<ArrayAttr>(tensor.sharding);
   if (!axes || !llvm::all_of(axes, llvm::IsaPred<StringAttr, UnitAttr>) || !isTensor(tensor.type))
@@ -53,13 +62,20 @@ LogicalResult verifyTensor(func::FuncOp graph, const Mesh& mesh, const ShardedTe
                          << ", so its sharding needs " << shape.size() << " entries, not "
                          << axes.size();
   }
-  for (Attribute entry : axes) {
+  for (auto [entry, extent] : llvm::zip(axes, shape)) {
     auto name = dyn_cast<StringAttr>(entry);
     if (!name) continue;
     if (llvm::none_of(mesh, [&](const MeshAxis& axis) { return axis.name == name.strref(); })) {
       return refuse(graph) << tensor.label << " is split along '" << name.strref()
                            << "', which is no axis of the mesh";
     }
+    bool isMeasured = false;
+    extent.walk([&](const AtomData& atom) {
+      isMeasured |= atom.kind == AtomData::Kind::kSymbol && !isSizeOfAnInput(graph, atom.name);
+    });
+    if (isMeasured)
+      return refuse(graph) << tensor.label
+                           << " cannot be split along an axis whose size data decide";
     if (llvm::count(axes, name) > 1)
       return refuse(graph) << tensor.label << " is split along '" << name.strref() << "' twice";
   }

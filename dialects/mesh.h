@@ -21,6 +21,14 @@ inline constexpr llvm::StringLiteral kRankAttr = "gk.rank";
 /*! \brief And of that part, a number that is equal on the ranks that can work together. */
 inline constexpr llvm::StringLiteral kFingerprintAttr = "gk.fingerprint";
 
+/*!
+ * \brief On a `gk.gather` from flattened axes: those that the indices have too, and keep to.
+ *
+ * Each takes three sizes: its extent, its stride along the gathered axis, and its stride in the
+ * indices. What an index finds outside its own place on such an axis is never used.
+ */
+inline constexpr llvm::StringLiteral kBatchesAttr = "gk.batches";
+
 inline constexpr int64_t kMaxMeshAxes = 8;
 inline constexpr int64_t kMaxAxisRanks = 4096;
 inline constexpr int64_t kMaxRanks = int64_t{1} << 20;

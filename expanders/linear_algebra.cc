@@ -93,8 +93,13 @@ Results expandEigh(const Call& call) {
   return {pick(both, -2, side), transposed(slice(both, -2, {0, side}))};
 }
 
+// LAPACK is given the matrix itself, as by NumPy, so that equal rows cancel exactly.
+Results expandInverse(const Call& call) {
+  return transposed(onSquares(Routine::Invert, transposed(squareMatrices(call[0], "a"))));
+}
+
 Tensor pivotsOf(const Call& call) {
-  Tensor a = squareMatrices(call[0], "a");
+  Tensor a = transposed(squareMatrices(call[0], "a"));
   return forEachMatrix(Routine::Pivots, a, a.extent(-1));
 }
 
@@ -102,10 +107,15 @@ Tensor overLast(Combiner combiner, const Tensor& x) {
   return dropAxes(reduce(combiner, x, -1), -1);
 }
 
-Results expandSlogDet(const Call& call) {
-  Tensor pivots = pivotsOf(call);
+Results signAndLogOf(const Tensor& pivots) {
   Tensor signs = where(pivots > 0, 1, where(pivots < 0, -1, abs(pivots)));
   return {overLast(Combiner::Prod, signs) + 0.0, overLast(Combiner::Sum, log(abs(pivots)))};
+}
+
+/*! \brief A product of the pivots could overflow on its way to an ordinary number. */
+Results expandDet(const Call& call) {
+  Results parts = signAndLogOf(asFloat64(pivotsOf(call)));
+  return parts[0] * exp(parts[1]);
 }
 
 Composite onMatrices(llvm::StringRef name, llvm::StringRef summary, Results (*formula)(const Call&),
@@ -153,12 +163,10 @@ Family linearAlgebra() {
                  "The ascending eigenvalues of a symmetric matrix, from one triangle, and the "
                  "eigenvectors as columns",
                  expandEigh, {lower}, {{"values", "a"}, {"vectors", "a"}}),
-      onMatrices("Inverse", "a⁻¹. A pivot of zero fails the call",
-                 [](In call) -> Results { return onSquares(Routine::Invert, call[0]); }),
-      onMatrices(
-          "Det", "The determinant",
-          [](In call) -> Results { return overLast(Combiner::Prod, asFloat64(pivotsOf(call))); }),
-      onMatrices("SlogDet", "Its sign, and the logarithm of its size", expandSlogDet, {},
+      onMatrices("Inverse", "a⁻¹. A pivot of zero fails the call", expandInverse),
+      onMatrices("Det", "The determinant", expandDet),
+      onMatrices("SlogDet", "Its sign, and the logarithm of its size",
+                 [](In call) { return signAndLogOf(pivotsOf(call)); }, {},
                  {{"sign", "a"}, {"log", "a"}}),
       onMatrices("SumLogDiag", "Σ log a[i, i]",
                  [](In call) -> Results {

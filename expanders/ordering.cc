@@ -52,7 +52,8 @@ Results countInEqualBins(const Call& call, const Tensor& x) {
   Tensor edges =
       cast(where(equal(scope.iota({bins + 1}, 0), bins), high, steps + low), x.element());
 
-  Tensor scaled = (x - low) * (1 / width);
+  bool isTiny = 1 / width > std::numeric_limits<float>::max();
+  Tensor scaled = isTiny ? (asFloat64(x) - low) / width : (x - low) * (1 / width);
   Tensor bin = clamp(cast(scaled, scope.builder().getI32Type()), 0, bins - 1);
   Tensor isAbove = (x >= gather(edges, bin + 1, 0)) & (bin < bins - 1);
   bin = where(x < gather(edges, bin, 0), bin - 1, where(isAbove, bin + 1, bin));
@@ -64,6 +65,9 @@ Results expandHistogram(const Call& call) {
   if (call.inputs.size() == 1) return countInEqualBins(call, x);
   requireRank(call[1], 1, "edges");
   if (!gk::isFloat(call[1].element()) || call[1].element().isF64()) x = asFloat64(x);
+  // A float64 does not hold every integer.
+  if (gk::isInteger(call[0].element()) && call[0].element() == call[1].element())
+    x = flatten(call[0]);
   Tensor edges = cast(call[1], x.element());
   Expr bins = edges.extent(0) - 1;
   check(slice(edges, 0, {0, bins}) <= slice(edges, 0, {1, bins}), "the edges must ascend");

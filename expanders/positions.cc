@@ -4,6 +4,8 @@
  */
 #include "expanders/positions.h"
 
+#include "dialects/mesh.h"
+
 #include "expanders/control.h"
 
 namespace ingot::expanders {
@@ -53,8 +55,25 @@ Tensor positionsAlong(const Tensor& x, const Tensor& indices, int64_t axis) {
   return position.checked();
 }
 
+Tensor withBatches(const Tensor& gathered, ArrayRef<Expr> table, int64_t batches,
+                   std::optional<int64_t> free) {
+  if (!gathered) return gathered;
+  auto op = gathered.value().getDefiningOp<gk::GatherOp>();
+  Shape indices = gk::shapeOf(op.getIndices());
+  Shape sizes;
+  for (int64_t axis : llvm::seq(batches)) {
+    if (axis == free || table[axis] != indices[axis] || table[axis] == 1) continue;
+    sizes.append({table[axis], gk::product(table.drop_front(axis + 1)),
+                  gk::product(ArrayRef(indices).drop_front(axis + 1))});
+  }
+  if (!sizes.empty())
+    op->setDiscardableAttr(gk::kBatchesAttr, gk::SizesAttr::get(op.getContext(), sizes));
+  return gathered;
+}
+
 Tensor takeAlong(const Tensor& x, const Tensor& indices, int64_t axis) {
-  return gather(flatten(x), positionsAlong(x, indices, axis), 0);
+  return withBatches(gather(flatten(x), positionsAlong(x, indices, axis), 0), x.shape(), x.rank(),
+                     x.axis(axis));
 }
 
 Tensor scatterAt(std::optional<Combiner> combiner, const Tensor& x, int64_t axes,

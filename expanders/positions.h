@@ -29,6 +29,12 @@ std::pair<Tensor, int64_t> selectRows(const Tensor& x, const Tensor& tuples);
 /*! \brief In the elements of `x`, that of each index along `axis` at its own place in the others.
  */
 Tensor positionsAlong(const Tensor& x, const Tensor& indices, int64_t axis);
+/*!
+ * \brief Notes on a gather from the flattened `table` that its indices keep to their own place on
+ * the first `batches` axes, but for `free`. Sharding then needs no exchange along those.
+ */
+Tensor withBatches(const Tensor& gathered, llvm::ArrayRef<Expr> table, int64_t batches,
+                   std::optional<int64_t> free = {});
 /*! \brief As NumPy's `take_along_axis`, without negative indices. */
 Tensor takeAlong(const Tensor& x, const Tensor& indices, int64_t axis);
 /*! \brief `scatter` on the leading `axes` of x, with `positions` shaped as those of `updates`. */

@@ -94,7 +94,10 @@ struct Scores {
       return isa_and_present<gk::MatMulOp, gk::MulOp, gk::DivOp, gk::AddOp>(op);
     };
     int side = isComputed(sum.getLhs()) ? 1 : 0;
-    if (scale != 1 || !isExactIn(sum->getOperand(side), narrow)) return {};
+    // A positive scale leaves a mask as it is, but not a bias.
+    if ((scale != 1 && !(scale > 0 && isMask(sum->getOperand(side)))) ||
+        !isExactIn(sum->getOperand(side), narrow))
+      return {};
     terms.push_back(sum->getOperand(side));
     return sum->getOperand(1 - side);
   }
@@ -170,7 +173,7 @@ Tensor biasOf(Scope& scope, ArrayRef<Value> terms, const Shape& shape, Type narr
   // cuDNN scales scores by log2(e). A row that is all far below zero must not overflow then.
   if (narrow.isBF16()) {
     Tensor kept = where(equal(bias, largest), scope.fill(-0x1p100, bias.element()), -kInfinity);
-    bias = where(largest < -0x1p30, kept, bias);
+    bias = where(largest < -0x1p28, kept, bias);
   }
   // It also gives zeros for a row that is wholly masked, where a softmax gives NaN.
   return expanders::cast(where(equal(largest, -kInfinity), NAN, bias), narrow);

@@ -22,7 +22,10 @@ class Lister {
     for (Operation& op : graph.front().without_terminator()) addOp(&op);
     for (auto [value, layout] : llvm::zip(graph.front().back().getOperands(), decisions_.outputs)) {
       Source output = reach(homes_[value], layout);
-      agenda_.outputs.push_back(isWhole ? reach(output, Layout(layout.size())) : output);
+      // No rank takes a part of what it holds only to gather it again. A loop's state relies on
+      // that.
+      Source held = {output.task, agenda_.tasks[output.task].layout};
+      agenda_.outputs.push_back(isWhole ? reach(held, Layout(layout.size())) : output);
     }
     return std::move(agenda_);
   }

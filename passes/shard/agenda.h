@@ -48,6 +48,9 @@ Agenda listTasks(mlir::func::FuncOp graph, const Decisions& decisions, bool isWh
 /*! \brief With `merge`, independent all-reduces share buckets, which overlap with other work. */
 void orderTasks(Agenda& agenda, const gk::Target& target, bool merge);
 
+/*! \brief Tells apart the agendas of ranks that could not work together. */
+uint64_t fingerprintOf(const Agenda& agenda, const gk::Mesh& mesh);
+
 /*! \brief The type in which partial results of that type travel. */
 mlir::Type combinedType(mlir::Type element);
 

@@ -2,6 +2,7 @@
  * \file local_ops.cc
  * \brief Builds one rank's part of an op.
  */
+#include "expanders/positions.h"
 #include "passes/shard/local.h"
 
 namespace ingot::passes::shard {
@@ -42,6 +43,28 @@ Tensor lookUp(gk::GatherOp op, const Tensor& table, const Tensor& indices, Span 
   Shape aligned(shape.size(), 1);
   llvm::copy(indices.shape(), aligned.begin() + axis);
   return where(reshape(masked.isOwn, aligned), gather(table, masked.local(0), axis), nothing);
+}
+
+/*! \brief Counts the indices of a gather within the batches that the rank holds. */
+Tensor withinOwnBatches(gk::GatherOp op, const Sharing& sharing, const Tensor& given,
+                        const Coordinates& rank) {
+  Scope& scope = given.scope();
+  Shape rows = {gk::shapeOf(op.getInput())[op.getAxis()]};
+  Tensor indices = asInt64(given);
+  Tensor isValid = isInside(indices, rows[0]);
+  Layout held(rank.size());
+  for (auto [axis, choice] : llvm::enumerate(sharing.choices)) {
+    if (choice.kind != Choice::Kind::kBatched) continue;
+    Split split = choice.operands[0]->movedTo(0);
+    Shape around = localShapeAround(rows, held, rank, split);
+    Span own = split.spans()[rank[axis]];
+    Tensor outer = around[0] == 1 ? scope.size(0) : indices / scope.size(around[1] * around[2]);
+    indices = indices - outer * scope.size(around[2] * (split.units() - own.count())) -
+              scope.size(around[2] * own.first);
+    held[axis] = split;
+  }
+  if (llvm::none_of(held, std::mem_fn(&Placement::has_value))) return given;
+  return where(isValid, clamp(indices, 0, scope.size(localShape(rows, held, rank)[0] - 1)), -1);
 }
 
 Tensor buildScatter(gk::ScatterOp op, const Sharing& sharing, ArrayRef<Tensor> operands,
@@ -93,8 +116,10 @@ Tensor buildOp(Scope& scope, Operation* op, const Sharing& sharing, ArrayRef<Ten
       element = operands[0].element();
     }
   }
-  if (auto gather = dyn_cast<gk::GatherOp>(op); gather && own)
-    return lookUp(gather, operands[0], operands[1], *own, shape);
+  if (auto gather = dyn_cast<gk::GatherOp>(op); gather && isSplit) {
+    if (own) return lookUp(gather, operands[0], operands[1], *own, shape);
+    operands[1] = withinOwnBatches(gather, sharing, operands[1], rank);
+  }
   if (auto scatter = dyn_cast<gk::ScatterOp>(op); scatter && isSplit)
     return buildScatter(scatter, sharing, operands, own, rank);
   if (scope.failed()) return scope.poison();

@@ -17,7 +17,10 @@ using namespace mlir;
 using namespace gk;
 
 bool conflicts(const Choice& a, const Choice& b) {
-  bool needsWholeAxis = a.kind != Choice::Kind::kPlain || b.kind != Choice::Kind::kPlain;
+  auto usesStretches = [](const Choice& choice) {
+    return choice.kind == Choice::Kind::kShifted || choice.kind == Choice::Kind::kMasked;
+  };
+  bool needsWholeAxis = usesStretches(a) || usesStretches(b);
   auto collide = [&](const Placement& x, const Placement& y) {
     return x && y && (!x->isApartFrom(*y) || (needsWholeAxis && x->axis() == y->axis()));
   };
@@ -112,8 +115,9 @@ class Propagator {
       }
       if (choices.empty()) continue;
       // Where the operands already lie right, gathering them would undo what the user split.
+      // But the few updates of a scatter may well be less to move than its result.
       auto liesRight = [&](const Choice& choice) { return movesNothing(op, choice, axis); };
-      if (llvm::none_of(choices, liesRight)) choices.emplace_back(op);
+      if (isa<ScatterOp>(op) || llvm::none_of(choices, liesRight)) choices.emplace_back(op);
       auto price = [&](const Choice& choice) {
         sharing.choices[axis] = choice;
         return priceOf(op, sharing, axis);

@@ -107,6 +107,22 @@ Loops loopsOf(Operation* op) {
       .Default([](Operation*) { return Loops(); });
 }
 
+/*! \brief Takes a split of a gather's table to its indices, or back, if it is one of a batch. */
+Placement acrossBatches(GatherOp op, const Split& split, bool isOfTable) {
+  auto batches = op->getAttrOfType<SizesAttr>(kBatchesAttr);
+  Shape indices = shapeOf(op.getIndices());
+  Shape flat = {product(indices)};
+  Placement from = isOfTable ? split : split.reshaped(indices, flat);
+  if (!batches || !from || flat[0] == 0 || elementCount(op.getInput()) == 0) return std::nullopt;
+  for (ArrayRef<Expr> rest = batches.getValues(); rest.size() >= 3; rest = rest.drop_front(3)) {
+    std::optional<Expr> inner = exactDiv(from->inner(), rest[isOfTable ? 1 : 2]);
+    if (!inner || !exactDiv(rest[0], *inner * from->units())) continue;
+    if (isOfTable) return from->movedTo(0, *inner * rest[2]).reshaped(flat, indices);
+    return from->movedTo(static_cast<int64_t>(op.getAxis()), *inner * rest[1]);
+  }
+  return std::nullopt;
+}
+
 Choice splitLoop(Operation* op, const Loop& loop, const Split& split) {
   Choice choice(op);
   for (auto [placement, axis] : llvm::zip(choice.operands, loop.operands)) {
@@ -114,6 +130,10 @@ Choice splitLoop(Operation* op, const Loop& loop, const Split& split) {
   }
   if (loop.result != kNone) choice.result = split.movedTo(loop.result);
   choice.partial = loop.combiner;
+  if (auto gather = dyn_cast<GatherOp>(op); gather && choice.operands[1]) {
+    choice.operands[0] = acrossBatches(gather, *choice.operands[1], /*isOfTable=*/false);
+    if (choice.operands[0]) choice.kind = Choice::Kind::kBatched;
+  }
   return choice;
 }
 
@@ -225,7 +245,9 @@ std::optional<Choice> followOperand(Operation* op, unsigned operand, const Split
   for (const Loop& loop : loopsOf(op)) {
     if (loop.operands[operand] == split.axis()) return splitLoop(op, loop, split);
   }
-  return followStretches(op, operand, split);
+  auto gather = dyn_cast<GatherOp>(op);
+  Placement indices = gather ? acrossBatches(gather, split, /*isOfTable=*/true) : std::nullopt;
+  return indices ? followOperand(op, 1, *indices) : followStretches(op, operand, split);
 }
 
 std::optional<Choice> followResult(Operation* op, const Split& split) {

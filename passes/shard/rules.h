@@ -17,6 +17,8 @@ struct Choice {
     kPlain,    //!< The op is unchanged along the axis.
     kShifted,  //!< It slices, joins or slides along the axis, so the spans differ on its two sides.
     kMasked,   //!< It indexes the axis, and each rank serves the indices in its own span.
+    kBatched,  //!< It gathers from the axis, by indices that are split alike and keep to their
+               //!< span.
   };
 
   /*! \brief Every rank computes all of it. */

@@ -2,7 +2,6 @@
  * \file shard_pass.cc
  * \brief gk-shard: replaces a graph by one rank's part of it.
  */
-#include "llvm/Support/xxhash.h"
 #include "passes/shard/local.h"
 #include "passes/shard/passes.h"
 
@@ -20,26 +19,6 @@ using namespace mlir;
 using namespace gk;
 using namespace shard;
 using expanders::Scope;
-
-/*! \brief Tells apart the agendas of ranks that could not work together. */
-uint64_t fingerprintOf(const Agenda& agenda, const Mesh& mesh) {
-  std::string text;
-  llvm::raw_string_ostream out(text);
-  for (const MeshAxis& axis : mesh) out << axis.size << ' ';
-  for (const Entry& entry : agenda.order) {
-    for (TaskId id : entry.tasks) {
-      const Task& task = agenda.tasks[id];
-      if (!task.move) continue;
-      out << '\n' << static_cast<int>(entry.kind) << stringifyRoutine(task.move->routine);
-      out << id << ' ' << task.move->axis << task.value.getType();
-      for (const Placement& split : llvm::concat<const Placement>(task.move->from, task.move->to)) {
-        if (split) out << ' ' << split->axis() << ' ' << split->units() << ' ' << split->inner();
-        out << ',';
-      }
-    }
-  }
-  return llvm::xxh3_64bits(text);
-}
 
 /*! \brief Builds a rank's part in a block of its own. */
 class Rewriter {

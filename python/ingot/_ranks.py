@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import json
+import operator
 import os
 import pathlib
 from collections.abc import Mapping
@@ -36,7 +37,7 @@ def handle_of(comm: Communicator | None) -> int:
 
 def shard(graph: _compiler.Graph, sharding: Sharding | None) -> _compiler.Graph:
     if isinstance(sharding, Mapping):
-        graph.shard(json.dumps(dict(sharding)).encode(), "sharding")
+        graph.shard(json.dumps(dict(sharding), default=operator.index).encode(), "sharding")
     elif sharding is not None:
         graph.shard(pathlib.Path(sharding).read_bytes(), os.fspath(sharding))
     return graph

@@ -174,4 +174,9 @@ def test_triangles():
         assert_same(unpacked, (np.tril if is_lower else np.triu)(x, offset))
 
 
+def test_updates_are_not_narrowed_before_they_are_combined():
+    arguments = np.array([10, 10]), np.array([0, 1]), np.array([0.5, 1.5])
+    refuses(lambda *all: np.multiply.at(*all), *arguments, saying="cast the values", kind=TypeError)
+
+
 run_tests(globals())

@@ -99,6 +99,8 @@ def test_inverse_and_determinant():
     agrees(reference, definite(3, dtype=np.float32), tolerance=1e-5)
     singular = np.array([[1.0, 2], [2, 4]])
     agrees(lambda a: (np.linalg.det(a), np.linalg.slogdet(a)), singular)
+    agrees(np.linalg.det, np.diag([1e200] * 64 + [1e-200] * 64), tolerance=1e-9)
+    refuses(np.linalg.inv, np.array([[3.0, 5, 7], [3, 5, 7], [1, 2, 9]]), saying="is singular")
     refuses(np.linalg.inv, singular, saying="matrix 0 is singular")
     refuses(np.linalg.inv, normal(2, 3), saying="cannot reshape")
 

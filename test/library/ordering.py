@@ -87,6 +87,12 @@ def test_histogram():
                 on_edges[None],
                 awkward(0, 2, dtype=dtype),
             )
+    agrees(np.histogram, (2**60 + np.arange(4), 2**60 + np.array([0, 2, 4])))
+    agrees(
+        lambda x: np.histogram(x, 10, (0, 1e-38))[0], np.float32(np.arange(30) * 3.3e-40 + 1e-41)
+    )
+    agrees(lambda x: np.searchsorted(x, 0.1, "right"), np.float32([0, 0.1, 0.2]))
+    agrees(lambda x: np.searchsorted(x, 300), np.uint8([0, 1, 255]))
     edges = np.array([-3, -1, -1, 0, 0.5, 4], np.float32)
     agrees(
         ops.Histogram,

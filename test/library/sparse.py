@@ -127,6 +127,24 @@ def test_malformed_matrices_are_refused():
     refuses(lambda a: a.sum(), matrices()[0].tocoo(), saying="call tocsr()", kind=TypeError)
 
 
+def test_types_and_shapes_follow_scipy():
+    dense, small = holey(3, 3, share=0.7), np.uint8([[1, 0, 2]] * 3)
+    for kind in sparse.csr_array, sparse.csr_matrix, sparse.csc_matrix:
+        for function in (
+            lambda a, b: b + a.sum(1) + 2 * a.sum(0),
+            lambda a, b: a - b,
+            lambda a, b: b - a,
+        ):
+            expected = np.asarray(function(kind(dense), small))
+            assert_same(jit(function)(kind(dense), small), expected, 1e-6)
+    assert_same(
+        jit(lambda a: a * 1j / 2)(sparse.csr_array(dense)).toarray(), dense.astype(float) * 0.5j
+    )
+    difference = jit(lambda a, b: (a - b).toarray())
+    assert_same(difference(sparse.csr_array(dense), sparse.csr_array(small)), dense - small)
+    refuses(lambda a: a.power(0), sparse.csr_array(dense), saying="is not sparse")
+
+
 def test_sparse_rows():
     def formulas(x, y, wanted):
         rows, values = ops.DenseToRowSparse(x)

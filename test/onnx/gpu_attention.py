@@ -46,12 +46,20 @@ def test_masks_become_one_bias():
     assert agrees("y = Attention<is_causal=1>(q, k, v, m)", inputs).count("library") == 1
 
 
+def test_a_mask_before_the_scale():
+    body = """kt = Transpose<perm=[0, 1, 3, 2]>(k) s = MatMul(q, kt) low = Log(zero)
+        mask = Where(m, zero, low) b = Add(s, mask) scaled = Div(b, c) p = Softmax(scaled)
+        y = MatMul(p, v)"""
+    assert agrees(body, inputs_of() | {"m": normal(5, 7) > -1}).count("library") == 1
+
+
 def test_rows_that_are_wholly_masked():
     for dtype in np.float16, ml_dtypes.bfloat16:
         mask = np.where(normal(1, 4, 5, 7) > 0, 0, -np.inf).astype(dtype)
         mask[0, 1, 1], mask[0, 2, 2, ::2] = -np.inf, -np.inf
         if dtype != np.float16:
             mask[0, 3, 3] = ml_dtypes.finfo(dtype).min
+            mask[0, 3, 4] = -1e9
         for ending in "shares = Identity(p)", GUARD:
             kernels = agrees(SPELLED_OUT.format(ending), inputs_of(dtype) | {"m": mask})
             assert kernels.count("library") == 1

@@ -6,6 +6,7 @@ import tempfile
 
 import numpy as np
 from graph_builder import run_tests
+from ingot import ops
 from ranks import along, collectives, report_of
 
 
@@ -50,6 +51,16 @@ def test_links_decide_what_moves():
                 lambda x: x[1:] - x[:-1], arguments, tensors, {"r": 2}, machine=file.name
             )
         assert shift["collectives"][0]["predicted_us"] >= max(latency, 4 / bandwidth)
+
+
+def test_few_updates_move_and_not_their_table():
+    def add_rows(i, rows):
+        table = np.zeros((100_000, 8), np.float32) + rows[0, 0]
+        return ops.TensorScatterAdd(table, i, rows)
+
+    arguments = np.zeros((96, 1), np.int64), np.zeros((96, 8), np.float32)
+    report = report_of(add_rows, arguments, {"i": along(2, 0), "rows": along(2, 0)}, {"r": 2})
+    assert sum(one["bytes"] for one in report["collectives"]) < 10_000
 
 
 def test_a_split_result_takes_a_reduce_scatter():

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import data_parallel
 import numpy as np
+import onnx
 from graph_builder import ingot, normal, run_tests
-from onnx_models import assert_close
+from onnx_models import assert_close, model_of
 from ranks import mpirun
 
 FOLDER = Path(sys.argv[1])
@@ -36,7 +37,8 @@ def collectives_of(model, sharding):
 
 
 def bytes_of(model, *flags):
-    assert ingot("compile", FOLDER / model, "-o", FOLDER / "part.ingot", *flags).returncode == 0
+    result = ingot("compile", FOLDER / model, "-o", FOLDER / "part.ingot", "--rank", 0, *flags)
+    assert result.returncode == 0
     return (FOLDER / "part.ingot").stat().st_size
 
 
@@ -68,6 +70,15 @@ def test_embedding_table():
         sharding = plan({"model": ranks}, {"table": ROWS})
         assert_close(outputs_of("embedding.onnx", ranks, "--sharding", sharding), expected)
     assert bytes_of("embedding.onnx", "--sharding", sharding) < bytes_of("embedding.onnx") / 3.9
+
+
+def test_the_state_of_a_loop_as_a_split_output():
+    body = """count = Constant<value = int64 {4}>()
+        y = Loop(count, "", x) <body = round (i, go, last) => (again, next) {
+            again = Identity(go) next = Add(last, last) }>"""
+    np.save(FOLDER / "x.npy", x := normal(7))
+    onnx.save(model_of(body, {"x": x}), FOLDER / "loop.onnx")
+    assert_close(outputs_of("loop.onnx", 2, "--sharding", plan({"r": 2}, {"y": ["r"]})), 16 * x)
 
 
 def test_a_mesh_far_larger_than_the_machine():

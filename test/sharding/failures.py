@@ -8,7 +8,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import onnx
 from graph_builder import expect_refusal, ingot, run_tests
+from onnx_models import model_of
 from ranks import mpirun
 
 Path("graph.mlir").write_text("""
@@ -64,7 +66,14 @@ def test_impossible_shardings():
     compile_to = "compile", "graph.mlir", "-o", "part.ingot"
     expect_refusal(ingot(*compile_to, *plan(tensors(table=[None, "r"]))), "'n'", "--dim")
     expect_refusal(ingot(*compile_to, *plan(ROWS), "--rank", 2), "there is no rank 2")
+    expect_refusal(ingot(*compile_to, *plan(ROWS)), "choose it with --rank")
     assert not Path("part.ingot").exists()
+
+
+def test_a_size_that_data_decide():
+    onnx.save(model_of("y = NonZero(x)", {"x": np.ones(5)}), "nonzero.onnx")
+    sharding = plan({"mesh": {"r": 2}, "tensors": {"y": [None, "r"]}})
+    expect_refusal(ingot("explain", "nonzero.onnx", *sharding), "whose size data decide")
 
 
 def test_a_plan_however_it_was_saved():
@@ -89,9 +98,17 @@ def test_compiled_parts_must_fit():
         ingot("compile", "graph.mlir", *plan(content), "--rank", rank, "-o", f"{name}.ingot")
 
     def pair(first, second):
-        return mpirun(1, "ingot", "run", first, ":", "-n", 1, "ingot", "run", second)
+        run = "ingot", "run", "--outputs", "shares"
+        return mpirun(1, *run, first, ":", "-n", 1, *run, second)
 
     assert pair("a0.ingot", "a1.ingot").returncode == 0
+    assert sorted(os.listdir("shares")) == ["rank0", "rank1"]
+    # The same graph, before and after training.
+    for rank in 0, 1:
+        weights = {"table": np.full((6, 2), rank, np.float32)}
+        onnx.save(model_of("y = Gather(table, i)", {"i": np.int64([1])}, weights=weights), "w.onnx")
+        ingot("compile", "w.onnx", *plan(ROWS), "--rank", rank, "-o", f"w{rank}.ingot")
+    expect_end(pair("w0.ingot", "w1.ingot"), "the ranks do not fit together")
     expect_end(pair("a0.ingot", "b1.ingot"), "the ranks do not fit together")
     expect_end(pair("a1.ingot", "a0.ingot"), "it was compiled for rank")
 

@@ -7,7 +7,7 @@ import numpy as np
 from graph_builder import run_tests
 from ingot import ops
 from properties import awkward, normal, random
-from ranks import along, collectives, matches
+from ranks import RANKS, along, collectives, matches
 
 
 def indices(limit, *shape):
@@ -43,7 +43,12 @@ def test_gathers_by_element_and_by_tuple():
         return ops.GatherD(x, i, dim=1)
 
     arguments = normal(5, 6, 7), indices(6, 5, 4, 7)
-    matches(by_element, arguments, *each_axis(3, "x", "i", axes=(0, 2)))
+    shardings = each_axis(3, "x", "i", "return", axes=(0, 2))
+    matches(by_element, arguments, *shardings, {"x": along(3, 1)})
+    assert [collectives(by_element, arguments, tensors) for tensors in shardings] == [[], []]
+    if RANKS == 4:
+        grid = dict.fromkeys(("x", "i"), ["b", None, "a"])
+        matches(by_element, arguments, grid, mesh={"a": 2, "b": 2})
     arguments = normal(5, 6, 3), indices(5, 7, 5, 2)
     matches(lambda x, i: ops.GatherNd(x, i), arguments, *each_axis(3, "i", axes=(0, 1)))
 
@@ -70,7 +75,12 @@ def test_unique():
 
 
 def test_top_k():
-    matches(lambda x: ops.TopK(x, k=3), (awkward(5, 7, 9),), *each_axis(3, "x"))
+    def top(x):
+        return ops.TopK(x, k=3)
+
+    matches(top, (awkward(5, 7, 9),), *each_axis(3, "x"))
+    rows = each_axis(3, "x", "return[0]", "return[1]")[0]
+    assert collectives(top, (awkward(5, 7, 9),), rows) == []
 
 
 def test_cross_entropy():

@@ -28,7 +28,10 @@ Status emitStage(const Options& options) {
 
 Status writeArtifact(const Options& options) {
   Result<runtime::Plan> plan = compileGraph(options);
-  return plan.ok() ? runtime::savePlan(*plan, options.outputFile) : plan.status();
+  if (!plan.ok()) return plan.status();
+  if (plan->ranks() > 1 && options.compile.rank < 0)
+    return blame(options.graph, "an artifact is the part of one rank; choose it with --rank");
+  return runtime::savePlan(*plan, options.outputFile);
 }
 
 }  // namespace

@@ -98,7 +98,10 @@ Status report(const Plan& plan, std::span<const TensorView> outputs, const Optio
     files.push_back({spec.name, tensor});
     if (spec.updates >= 0) files.push_back({plan.inputs[spec.updates].name, tensor});
   }
-  return options.outputFolder ? writeTensorFolder(*options.outputFolder, files) : Status();
+  if (!options.outputFolder) return {};
+  bool isShare = isArtifact(options) && plan.ranks() > 1;
+  return writeTensorFolder(
+      *options.outputFolder + (isShare ? "/rank" + std::to_string(plan.rank) : ""), files);
 }
 
 Status run(const Options& options) {

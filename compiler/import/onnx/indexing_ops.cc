@@ -134,13 +134,14 @@ Results gatherTuples(const Node& node) {
   }
   Shape rows =
       joined(gk::product(extentsBefore(x, batched + depth)), extentsFrom(x, batched + depth));
-  return node.lookUp(reshape(x, rows), position.checked(), 0);
+  return withBatches(node.lookUp(reshape(x, rows), position.checked(), 0),
+                     extentsBefore(x, batched + depth), batched);
 }
 
 Results gatherElements(const Node& node) {
   Tensor x = node[0];
   int64_t along = x.axis(node.options.integer("axis", 0));
-  return node.lookUp(flatten(x), positionsAlong(x, fromFront(node[1], x.extent(along)), along), 0);
+  return node.lookUpAlong(x, fromFront(node[1], x.extent(along)), along);
 }
 
 Results oneHot(const Node& node) {
@@ -160,8 +161,7 @@ Results reverseSequence(const Node& node) {
   Tensor lengths =
       along(conform(asInt64(node[1]), x.extent(batch), "the lengths"), batch, x.rank());
   Tensor steps = node.scope.iota(x.shape(), time);
-  return node.lookUp(
-      flatten(x), positionsAlong(x, where(steps < lengths, lengths - 1 - steps, steps), time), 0);
+  return node.lookUpAlong(x, where(steps < lengths, lengths - 1 - steps, steps), time);
 }
 
 Results triangle(const Node& node) {

@@ -24,8 +24,7 @@ Tensor pickedLoss(const Node& node, const Tensor& logs) {
   if (node.has(2))
     weights = where(
         counts, node.lookUp(conform(widen(node[2]), logs.extent(1), "the weights"), targets, 0), 0);
-  Tensor picked =
-      dropAxes(node.lookUp(flatten(logs), positionsAlong(logs, insertAxis(targets, 1), 1), 0), 1);
+  Tensor picked = dropAxes(node.lookUpAlong(logs, insertAxis(targets, 1), 1), 1);
   Tensor losses = where(counts, -picked * weights, 0);
   StringRef reduction = node.options.text("reduction", "mean");
   scope.require(llvm::is_contained({"none", "sum", "mean"}, reduction),

@@ -5,6 +5,7 @@
 #include "compiler/import/onnx/node.h"
 
 #include "expanders/control.h"
+#include "expanders/positions.h"
 #include "expanders/registry.h"
 
 namespace ingot::onnx {
@@ -119,6 +120,11 @@ SmallVector<Tensor> Node::together(ArrayRef<Tensor> tensors) const {
 
 Tensor Node::lookUp(const Tensor& x, const Tensor& indices, int64_t axis) const {
   return gather(x, isTaken ? where(Tensor(scope, isTaken), indices, 0) : indices, axis);
+}
+
+Tensor Node::lookUpAlong(const Tensor& x, const Tensor& indices, int64_t axis) const {
+  return withBatches(lookUp(flatten(x), positionsAlong(x, indices, axis), 0), x.shape(), x.rank(),
+                     axis);
 }
 
 Tensor Node::product(const Tensor& a, const Tensor& b) const {

@@ -80,6 +80,8 @@ struct Node {
   llvm::SmallVector<Tensor> together(llvm::ArrayRef<Tensor> tensors) const;
   /*! \brief A gather whose indices cannot fail a call that does not take the node's branch. */
   Tensor lookUp(const Tensor& x, const Tensor& indices, int64_t axis) const;
+  /*! \brief The same for `takeAlong`. */
+  Tensor lookUpAlong(const Tensor& x, const Tensor& indices, int64_t axis) const;
   /*! \brief A matrix product whose operands' sizes have met. */
   Tensor product(const Tensor& a, const Tensor& b) const;
 

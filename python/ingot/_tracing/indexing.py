@@ -10,7 +10,16 @@ from numpy.lib.array_utils import normalize_axis_index
 from ingot import _compiler
 from ingot._compiler import Size
 from ingot._tracing.scalars import Extent, size_of
-from ingot._tracing.values import RULES, Symbolic, Traced, apply, implements, lift, trace_of
+from ingot._tracing.values import (
+    RULES,
+    Symbolic,
+    Traced,
+    apply,
+    implements,
+    lift,
+    promoted,
+    trace_of,
+)
 
 
 def from_the_front(position: Any, extent: Size) -> Size:
@@ -117,6 +126,13 @@ def combine_at(reduction: str, a: Any, indices: Any, b: Any) -> None:
     if isinstance(indices, tuple):
         raise TypeError("ingot.jit combines at one array of positions along the first axis")
     positions: Any = lift(as_positions(x, indices), "int64")
+    # NumPy combines in the common type, and only then stores.
+    if not np.can_cast(
+        promoted(x, b)[0].dtype, x.dtype, "same_kind" if "float" in x.type else "safe"
+    ):
+        raise TypeError(
+            f"under ingot.jit, cast the values to {x.type} before they are combined with it"
+        )
     updates = lift(np.broadcast_to(x.trace.lift(b, x.type), positions.shape + x.shape[1:]))
     rows = lift(
         np.where(positions < 0, positions + x.shape[0], positions).reshape(positions.size, 1)

@@ -27,6 +27,8 @@ def argsort(
 
 @implements(np.searchsorted)
 def searchsorted(a: Any, v: Any, side: str = "left") -> Traced:
+    # Here NumPy does not give a Python number the type of the array.
+    v = trace_of(a, v).lift(v)
     return apply("SearchSorted", *promoted(a, v), right=bool(("left", "right").index(side)))
 
 

@@ -106,7 +106,9 @@ class Program:
                 self._add_input(getattr(value, part), f"{name}.{part}") for part in PARTS
             )
             turned = value.format == "csc"
-            return Sparse(indptr, indices, data, value.shape[:: -1 if turned else 1], turned)
+            stored = value.shape[:: -1 if turned else 1]
+            is_matrix = isinstance(value, sys.modules["scipy.sparse"].spmatrix)
+            return Sparse(indptr, indices, data, stored, turned, keeps_axes=is_matrix)
         if not is_run_time(value):
             return value
         require_plain(value)

@@ -27,6 +27,7 @@ class Sparse:
     stored_shape: tuple[int, int]
     is_turned: bool = False
     is_canonical: bool = False
+    keeps_axes: bool = False  # As the sums of SciPy's matrices do, unlike those of its arrays.
 
     __array_ufunc__ = None  # An array then leaves its operators to this class.
     ndim = 2
@@ -62,9 +63,12 @@ class Sparse:
         if axis is None:
             return self.data.sum()
         along = np.lib.array_utils.normalize_axis_index(axis, 2) ^ self.is_turned
-        return self._call("CSRReduceSum", lift(self.data, self.data.sum().type), axis=along).ravel()
+        sums = self._call("CSRReduceSum", lift(self.data, self.data.sum().type), axis=along)
+        return self._turned(sums) if self.keeps_axes else sums.ravel()
 
     def multiply(self, other: Any) -> Sparse:
+        if isinstance(other, Sparse):
+            raise TypeError("ingot.jit multiplies the entries of a sparse matrix by a dense array")
         if np.ndim(other) == 0:
             return replace(self, data=self.data * other)
         data, dense = promoted(self.data, other)
@@ -76,6 +80,8 @@ class Sparse:
         )
 
     def power(self, n: Any) -> Sparse:
+        if isinstance(n, int | float) and n == 0:
+            raise ValueError("the power 0 of a sparse matrix is not sparse")
         return self._map(lambda data: data**n)
 
     def __mul__(self, other: Any) -> Sparse:
@@ -90,7 +96,8 @@ class Sparse:
     def __truediv__(self, other: Any) -> Sparse:
         if np.ndim(other) != 0:
             raise TypeError("ingot.jit divides a sparse matrix only by a number")
-        return replace(self, data=lift(self.data, "float64") * (1 / other))  # As SciPy does.
+        wide = lift(self.data, "complex128" if "complex" in self.data.type else "float64")
+        return replace(self, data=wide * (1 / other))  # As SciPy does.
 
     def __neg__(self) -> Sparse:
         return replace(self, data=-self.data)
@@ -116,14 +123,17 @@ class Sparse:
             second,
             dense_shape=list(self.stored_shape),
         )
-        return Sparse(
-            parts[0], parts[1], parts[2], self.stored_shape, self.is_turned, is_canonical=True
-        )
+        return replace(self, indptr=parts[0], indices=parts[1], data=parts[2], is_canonical=True)
 
     __radd__ = __add__
 
     def __sub__(self, other: Any) -> Any:
-        return self + -other
+        if not isinstance(other, Sparse):
+            return self.toarray() - other
+        return self + -replace(other, data=promoted(self.data, other.data)[1])
+
+    def __rsub__(self, other: Any) -> Any:
+        return other - self.toarray()
 
     def __matmul__(self, other: Any) -> Any:
         if isinstance(other, Sparse) or np.ndim(other) not in (1, 2):
