@@ -105,7 +105,8 @@ std::vector<BufferRef> MemoryPlanner::place(gk::KernelOp kernel, const gk::Expr&
     auto left = usesLeft_.find(value);
     if (left == usesLeft_.end() || --left->second > 0) continue;
     unsigned& sharers = sharers_[homes_[value].index];
-    if (sharers == 0 || --sharers == 0) dying_.push_back(homes_[value]);
+    if (sharers > 0) --sharers;
+    if (sharers == 0) dying_.push_back(homes_[value]);
   }
   if (gk::isRoutine(kernel, gk::Routine::Repeat)) --openLoops_;
   if (gk::isRoutine(kernel, gk::Routine::While)) ++openLoops_;

@@ -32,6 +32,8 @@ if "torch" in lit_config.params:
     config.substitutions.append(("%compiling_python", compiling))
 
 config.substitutions += [
+    # NCCL takes one rank for each GPU.
+    ("%on_two_gpus", "%on_gpu" if "," in visible else "env INGOT_TEST_TARGET=cuda-sim"),
     ("%on_gpu", f"env INGOT_TEST_TARGET={gpu} CUDA_VISIBLE_DEVICES={visible}"),
     ("%on_aarch64", f"env INGOT_TEST_AARCH64_RUNNER={build}/test/aarch64/runner"),
     ("%mpirun", "mpirun --timeout 600"),

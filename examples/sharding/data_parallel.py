@@ -27,7 +27,8 @@ def make_problem() -> tuple[Array, Array, list[Array], list[Array]]:
     random = np.random.default_rng(0)
     x = random.standard_normal((BATCH, WIDTH), np.float32)
     weights = list(random.standard_normal((LAYERS, WIDTH, WIDTH), np.float32) / WIDTH**0.5)
-    return x, np.tanh(x) / 2, weights, list(np.zeros((LAYERS, WIDTH), np.float32))
+    target = (np.tanh(x) / 2).astype(np.float32)
+    return x, target, weights, list(np.zeros((LAYERS, WIDTH), np.float32))
 
 
 def sharding_for(ranks: int) -> dict[str, object]:

@@ -30,12 +30,12 @@ Spans divide(int64_t units, int64_t ranks) {
   return spans;
 }
 
-Split::Split(int64_t axis, int64_t units, Expr inner, Spans spans) : axis_(axis) {
+Split::Split(int64_t axis, int64_t units, const Expr& inner, Spans spans) : axis_(axis) {
   int64_t common = units;
   for (Span span : spans) common = std::gcd(common, std::gcd(span.first, span.last));
   for (Span& span : spans) span = {span.first / common, span.last / common};
   units_ = units / common;
-  inner_ = std::move(inner) * common;
+  inner_ = inner * common;
   spans_ = std::make_shared<Spans>(std::move(spans));
 }
 

@@ -34,7 +34,7 @@ Spans divide(int64_t units, int64_t ranks);
 class Split {
  public:
   /*! \brief The units become as coarse as the spans allow, so that equal splits compare equal. */
-  Split(int64_t axis, int64_t units, Expr inner, Spans spans);
+  Split(int64_t axis, int64_t units, const Expr& inner, Spans spans);
 
   int64_t axis() const { return axis_; }
   int64_t units() const { return units_; }

@@ -167,6 +167,23 @@ Graph manyKernels() {
   return graph;
 }
 
+TEST(Compile, GivesEachRankItsPartOfAShardedGraph) {
+  Graph graph;
+  graph.output("y", reduce(Combine::kSum, graph.input("x", kF32, {7, 3}), {0}));
+  graph.shard({.mesh = {{"data", 2}}, .tensors = {{"x", {"data", std::nullopt}}}});
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "x: float32[4, 3]", *explain(graph, {.rank = 0}));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "x: float32[3, 3]", *explain(graph, {.rank = 1}));
+
+  Artifact part = artifactOf(graph, {.rank = 1});
+  ingot_model* model = nullptr;
+  EXPECT_EQ(ingot_model_load_memory(part.bytes().data(), part.bytes().size(), nullptr, &model),
+            INGOT_UNSUPPORTED);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "mpirun -n 2", ingot_error_message());
+
+  graph.shard(*Sharding::parse(R"({"mesh": {"data": 2}, "tensors": {"z": []}})"));
+  EXPECT_EQ(compile(graph).error().cause, "the graph has no input, weight or output 'z'");
+}
+
 TEST(Compile, GivesOneArtifactOnAnyThreads) {
   for (Device device : {Device::kCpu, Device::kCuda}) {
     CompileOptions options{.device = device,

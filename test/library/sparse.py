@@ -131,7 +131,7 @@ def test_types_and_shapes_follow_scipy():
     dense, small = holey(3, 3, share=0.7), np.uint8([[1, 0, 2]] * 3)
     for kind in sparse.csr_array, sparse.csr_matrix, sparse.csc_matrix:
         for function in (
-            lambda a, b: b + a.sum(1) + 2 * a.sum(0),
+            lambda a, b: b + a.sum(1) - a.sum(0),
             lambda a, b: a - b,
             lambda a, b: b - a,
         ):

@@ -1,6 +1,6 @@
 # RUN: %mpirun -n 3 %python %s
 # RUN: env INGOT_MPI_OVERLAP=1 %mpirun -n 4 %python %s
-# RUN: %on_gpu %mpirun -n 2 %python %s
+# RUN: %on_two_gpus %mpirun -n 2 %python %s
 """Each collective on the values and the shapes that trouble it."""
 
 import json

@@ -47,7 +47,7 @@ def test_gathers_by_element_and_by_tuple():
     matches(by_element, arguments, *shardings, {"x": along(3, 1)})
     assert [collectives(by_element, arguments, tensors) for tensors in shardings] == [[], []]
     if RANKS == 4:
-        grid = dict.fromkeys(("x", "i"), ["b", None, "a"])
+        grid = {name: ["b", None, "a"] for name in ("x", "i")}
         matches(by_element, arguments, grid, mesh={"a": 2, "b": 2})
     arguments = normal(5, 6, 3), indices(5, 7, 5, 2)
     matches(lambda x, i: ops.GatherNd(x, i), arguments, *each_axis(3, "i", axes=(0, 1)))
