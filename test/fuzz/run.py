@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import json
 import os
 import subprocess
 import sys
@@ -37,11 +38,22 @@ def onnx_seeds(_):
     return (file.read_bytes() for file in onnx_models())
 
 
+def sharding_options(folder):
+    """Each axis of an input `x` of two to four axes. Most do not fit a given graph."""
+    for rank in 2, 3, 4:
+        for axis in range(rank):
+            file = folder / f"sharding-{rank}-{axis}.json"
+            split = ["m" if other == axis else None for other in range(rank)]
+            file.write_text(json.dumps({"mesh": {"m": 3}, "tensors": {"x": split}}))
+            yield ["--sharding", file, "--rank", "1"]
+
+
 def artifact_seeds(arguments):
     artifact = arguments.build / "seed.ingot"
+    variants = [["--target", "cpu"], ["--target", "cuda"], *sharding_options(arguments.build)]
     for graph in *EXAMPLES.glob("*.json"), *sorted(onnx_models())[::20]:
-        for target in "cpu", "cuda":
-            command = [arguments.ingot, "compile", graph, "--target", target, "-o", artifact]
+        for options in variants:
+            command = [arguments.ingot, "compile", graph, *options, "-o", artifact]
             if subprocess.run(command, capture_output=True).returncode == 0:
                 yield artifact.read_bytes()
 
