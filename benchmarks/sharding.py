@@ -102,7 +102,7 @@ def main() -> None:
     rounds = parser.parse_args().rounds
     lines = ["| 161 gradients | In buckets | One by one | Ratio |", "|--:|--:|--:|--:|"]
     lines += [
-        exchange_gradients(*size, rounds) for size in ((1, 10), (4, 10), (16, 100), (64, 1000))
+        exchange_gradients(*size, rounds) for size in ((1, 10), (3, 50), (16, 100), (64, 1000))
     ]
     lines += ["", scale_example(rounds)]
     if WORLD.rank == 0:
