@@ -5,6 +5,7 @@
  * What travels is a vector with one stretch for each rank. The views that arrange it fuse into the
  * kernels on either side.
  */
+#include "dialects/kernel/launch.h"
 #include "passes/shard/local.h"
 
 namespace ingot::passes::shard {
@@ -17,12 +18,6 @@ using gk::Routine;
 /*! \brief Neither transport keeps NaN in a maximum, so each term has a flag for it. */
 bool needsFlags(Type element, Combiner combiner) {
   return gk::isFloat(element) && combiner >= Combiner::Max;
-}
-
-Expr sumOf(ArrayRef<Expr> counts) {
-  Expr total;
-  for (const Expr& count : counts) total = total + count;
-  return total;
 }
 
 Shape countsOf(const Spans& spans, const Expr& perUnit) {
@@ -135,7 +130,7 @@ class Mover {
     };
     Tensor vector = flatten(x);
     if (!vector) return vector;
-    Type type = gk::tensorType(count.value_or(sumOf(received)), x.element());
+    Type type = gk::tensorType(count.value_or(gk::sumOf(received)), x.element());
     auto op = gk::CollectiveOp::create(
         scope.builder(), scope.location(), type, move_.routine, vector.value(), move_.axis,
         move_.combiner ? gk::CombinerAttr::get(context, *move_.combiner) : nullptr, list(sent),
