@@ -43,6 +43,13 @@ void Evaluator::define(gk::NodeId id, Value value) {
   placement_.scope(placement_.depth()).nodes[id] = value;
 }
 
+void Evaluator::defineFromScratch(gk::NodeId id, Value value) {
+  if (lanesOf(value) != 0 && lanes().count && space_.nodes[id].variesAlong(lanes().dim) &&
+      gk::isFloat(space_.nodes[id].element()))
+    value = b_.select(tailMask().toBits(b_, lanesOf(value)), value, b_.zero(value.getType()));
+  define(id, value);
+}
+
 void Evaluator::reportBadIndex(Value condition, unsigned level) {
   b_.when(b_.both(b_.any(condition), placement_.live(level)), [&] {
     Value code = b_.integer(b_.getI32Type(), abi::kIndexOutOfRange);

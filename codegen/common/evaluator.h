@@ -35,6 +35,9 @@ class Evaluator {
   void bindLanes(mlir::Value first, Lanes lanes);
   /*! \brief Gives a node a value, in place of computing it. */
   void define(gk::NodeId id, mlir::Value value);
+  /*! \brief The same for a whole vector from scratch memory. What its spare lanes hold often reads
+   * as subnormals, which cost Intel's processors a microcode assist, so they are cleared. */
+  void defineFromScratch(gk::NodeId id, mlir::Value value);
 
   /*! \brief From now on, reads a node from an array with an entry for each position along `dim`, in
    * the type of registers or of tensors. */

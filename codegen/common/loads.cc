@@ -11,9 +11,6 @@ namespace {
 using namespace mlir;
 using gk::Expr;
 
-// Up to this stride, loading everything and shuffling beats a gather.
-constexpr int64_t kMaxShuffledStride = 4;
-
 int64_t partsOf(const gk::Node& node) { return gk::isComplex(gk::elementOf(node.value)) ? 2 : 1; }
 
 /*! \brief Whether the stride is that of a dynamic extent under a broadcast: 0 or 1. */
@@ -184,7 +181,7 @@ Value Evaluator::loadAccess(const gk::Node& node, const gk::LaneAccess& access) 
   if (std::optional<int64_t> stride = access.stride.asConstant()) {
     if (*stride == 1) return adjacent();
     if (*stride == 0 && !mask.bits) return uniform();
-    bool near = *stride != 0 && std::abs(*stride * parts) <= kMaxShuffledStride;
+    bool near = *stride != 0 && std::abs(*stride * parts) <= gk::kMaxShuffledStride;
     return near ? own.loadStrided(b_, width, *stride * parts, mask) : gatherLanes(node, mask);
   }
   auto ifStride = [&](int64_t stride, function_ref<Value()> then, function_ref<Value()> otherwise) {

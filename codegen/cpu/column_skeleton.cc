@@ -121,7 +121,7 @@ class ColumnSkeleton {
 
   void define(Task& task, const Columns& known, Value column, int64_t lanes) {
     for (const auto& [id, start] : known)
-      task.eval.define(id, start.at(b_, column).load(b_, lanes));
+      task.eval.defineFromScratch(id, start.at(b_, column).load(b_, lanes));
   }
 
   /*! \brief Computes once for the tile what is the same in every row, such as a deviation. */
@@ -220,13 +220,15 @@ class ColumnSkeleton {
       finished_.emplace_back(id, nest_.share(array.element, keptCount_));
     }
     forColumns(task, [&](Value column) {
-      Values wide = b_.loop(
-          b_.index(0), task.eval.index(tiling_.chunks), 1, reductions.startWide(lanes_),
-          [&](Value chunk, ValueRange carried) {
-            return reductions.addWide(carried, reductions.map([&](size_t i, const Reducer&) {
-              return partialAt(task, partials[i], chunk).at(b_, column).load(b_, lanes_);
-            }));
-          });
+      Values wide = b_.loop(b_.index(0), task.eval.index(tiling_.chunks), 1,
+                            reductions.startWide(lanes_), [&](Value chunk, ValueRange carried) {
+                              return reductions.addWide(
+                                  carried, reductions.map([&](size_t i, const Reducer&) {
+                                    return partialAt(task, partials[i], chunk)
+                                        .at(b_, column)
+                                        .load(b_, lanes_, task.eval.tailMask());
+                                  }));
+                            });
       Values totals = reductions.narrow(wide);
       for (auto [result, total] :
            llvm::zip(ArrayRef(finished_).take_back(partials.size()), totals)) {

@@ -81,7 +81,7 @@ void RowSweeps::acrossRows(Span rows, const RowValues& known, function_ref<void(
   Value count = b_.sub(rows.end, rows.begin);
   auto scope = task_.eval.enter();
   task_.eval.bindLanes(rows.begin, {.dim = rowDims_.back(), .width = batch_, .count = count});
-  for (auto [id, entries] : known) task_.eval.define(id, entries.load(b_, batch_));
+  for (auto [id, entries] : known) task_.eval.defineFromScratch(id, entries.load(b_, batch_));
   body();
 }
 
@@ -138,7 +138,8 @@ void RowSweeps::exchangeKept(size_t sweep) {
         .at(b_, eval.index(space_.offsetOver(blocks_.dims)));
   };
   for (const Kept& kept : kept_) {
-    if (kept.sweep < sweep) eval.define(kept.id, slot(kept).load(b_, task_.schedule.lanes));
+    if (kept.sweep < sweep)
+      eval.defineFromScratch(kept.id, slot(kept).load(b_, task_.schedule.lanes));
   }
   for (const Kept& kept : kept_) {
     // Spare lanes at the end land on later elements or on padding.

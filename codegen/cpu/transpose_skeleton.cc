@@ -197,8 +197,9 @@ class TransposeSkeleton {
       forVectors(task, {inner_, !joinsRows_, stores.needsAligning()}, columns, [&] {
         Value column = b_.sub(eval.index(space_.variable(inner_)), tile.columns.begin);
         for (auto [id, copy] : llvm::zip(turned_.values, copies)) {
-          eval.define(id, decode(b_, copy.at(b_, row, column).load(b_, task.schedule.lanes),
-                                 elementOf(id)));
+          eval.defineFromScratch(
+              id,
+              decode(b_, copy.at(b_, row, column).load(b_, task.schedule.lanes), elementOf(id)));
         }
         stores.emitVector();
       });

@@ -20,6 +20,8 @@ using NodeId = unsigned;
 
 /*! \brief An index with this id plus n is the value of node n, clamped to its extent. */
 inline constexpr unsigned kDataIndex = 64;
+/*! \brief Up to this stride, loading everything and shuffling beats a gather. */
+inline constexpr int64_t kMaxShuffledStride = 4;
 
 /*! \brief One real element of one tensor. Views and complex parts leave no node. */
 struct Node {

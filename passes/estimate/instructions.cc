@@ -24,8 +24,6 @@ constexpr double kWindowShuffles = 2.5;
 constexpr double kLaneDivision = 5.5;
 constexpr double kConcatPart = 4;
 constexpr double kRangeMask = 1.5;
-// The evaluator gathers what lies further apart than this.
-constexpr double kMaxShuffledStride = 4;
 
 Instructions polynomial(double exponentials, Type element, double divisions = 0) {
   // Twice the digits take more terms.
