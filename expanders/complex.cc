@@ -9,10 +9,18 @@
 namespace ingot::expanders {
 namespace {
 
+/*! \brief A power of two keeps the squares in range. Unlike a quotient, it is exact and cheap. */
 Tensor magnitude(const Tensor& a, const Tensor& b) {
-  Tensor large = maximum(abs(a), abs(b));
-  Tensor small = minimum(abs(a), abs(b));
-  Tensor scaled = where(equal(large, 0), 0, large * sqrt(1 + square(small / large)));
+  bool isWide = a.element().isF64();
+  double limit = isWide ? 0x1p448 : 0x1p56;
+  double factor = isWide ? 0x1p716 : 0x1p90;
+  Tensor size = abs(a) + abs(b);
+  auto bySize = [&](double ifLarge) {
+    Tensor one = a.scope().fill(1, a.element());
+    return where(size > limit, ifLarge, where(size < 1 / limit, 1 / ifLarge, one));
+  };
+  Tensor scale = bySize(1 / factor);
+  Tensor scaled = sqrt(square(a * scale) + square(b * scale)) * bySize(factor);
   return where(isInf(a) | isInf(b), std::numeric_limits<double>::infinity(), scaled);
 }
 
