@@ -33,28 +33,32 @@ constexpr Card kCards[] = {
     {"sm_90", 132, 2048, 228, 50, 1980, 3350, 128, 64, 2048},  // H100 SXM
 };
 
-/*! \brief The latest architecture whose code this machine's GPU can run; without one, the latest.
- */
-llvm::StringRef nativeArchitecture() {
+/*! \brief That of this machine's GPU; without one, the latest. Loading refuses too old a GPU. */
+std::string nativeArchitecture() {
   runtime::Result<int> capability = runtime::gpu::findCapability();
-  llvm::StringRef best = kCards[0].architecture;
-  for (const Card& card : kCards) {
-    bool runs = !capability.ok() ||
-                card.architecture.compare_numeric("sm_" + std::to_string(*capability)) <= 0;
-    if (runs) best = card.architecture;
+  if (!capability.ok()) return std::rbegin(kCards)->architecture.str();
+  return "sm_" + std::to_string(std::max(*capability, 80));
+}
+
+/*! \brief The latest card whose code the named architecture runs, or null. */
+const Card* findCard(llvm::StringRef name) {
+  llvm::StringRef digits = name;
+  unsigned capability = 0;
+  if (!digits.consume_front("sm_") || digits.getAsInteger(10, capability)) return nullptr;
+  for (const Card& card : llvm::reverse(kCards)) {
+    if (card.architecture.compare_numeric("sm_" + std::to_string(capability)) <= 0) return &card;
   }
-  return best;
+  return nullptr;
 }
 
 llvm::Expected<gk::Target> describeGpu(llvm::StringRef name) {
-  const Card* card = llvm::find_if(kCards, [&](const Card& c) { return c.architecture == name; });
-  if (card == std::end(kCards)) {
-    return llvm::createStringError(
-        "unknown GPU '" + name +
-        "'; expected sm_80, sm_86, sm_89 or sm_90, whose code later GPUs run too");
+  const Card* card = findCard(name);
+  if (!card) {
+    return llvm::createStringError("unknown GPU '" + name +
+                                   "'; expected sm_80 or a later one, such as sm_90");
   }
   double clock = card->megahertz;
-  gk::Target target{.cpu = "", .gpu = name.str(), .vectorBytes = 128};
+  gk::Target target{.cpu = "", .gpu = card->architecture.str(), .vectorBytes = 128};
   target.cores = card->multiprocessors;
   target.threadsPerCore = card->threads;
   target.coreCacheBytes = card->sharedKibibytes << 10;

@@ -74,7 +74,10 @@ assert kernels("--target", "cuda") == kernels("--gpu", "sm_90")
 assert predicted("--gpu", "sm_90") < predicted("--gpu", "sm_80") < predicted("--gpu", "sm_86")
 card = machine("card.json", device="cuda", gpu="sm_89")
 assert kernels("--machine", card) == kernels("--gpu", "sm_89")
-refuses(*plan, "--gpu", "sm_12", saying=["'sm_12'", "sm_90"])
+for name in "sm_12", "sm_75", "sm_90a", "hopper":
+    refuses(*plan, "--gpu", name, saying=[f"'{name}'", "sm_90"])
+for name, known in ("sm_87", "sm_86"), ("sm_89", "sm_89"), ("sm_100", "sm_90"), ("sm_120", "sm_90"):
+    assert f".target {known}\n" in ingot("compile", plan[1], "--gpu", name, "--emit", "ptx"), name
 refuses(*plan, "--gpu", "sm_80", "--machine", card, saying=["card.json", "sm_89", "sm_80"])
 refuses("run", sums, "--machine", card, saying=["sums.json", "GPU"])
 refuses(*plan, "--target", "cuda", "--machine", "here.json", saying=["here.json", "device"])
