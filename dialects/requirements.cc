@@ -51,6 +51,14 @@ SmallVector<Requirement, 0> requirementsOf(Operation* op) {
     if (call.getRoutine() == Routine::Order) need.atMost(to[1], from[1], "select from");
     if (call.getRoutine() == Routine::Orthogonalize) need.atMost(from[1], from[2], "orthogonalize");
   }
+  if (auto extent = dyn_cast<ExtentOp>(op)) {
+    auto limit = op->getAttrOfType<SizesAttr>(kLimitAttr);
+    auto complaint = op->getAttrOfType<StringAttr>(kComplaintAttr);
+    if (!limit || !complaint) return need.found;
+    for (auto [size, most] : llvm::zip(extent.getValue().getValues(), limit.getValues())) {
+      if (!isNonNegative(most - size)) need.found.push_back({size, most, false, complaint.str()});
+    }
+  }
   if (!isa<ViewOp>(op)) return need.found;
 
   Shape from = shapeOf(op->getOperand(0));

@@ -16,6 +16,11 @@ struct Requirement {
   std::string message;  //!< What is wrong if it fails.
 };
 
+/*! \brief On a `gk.extent`, used or not: the most that its size may be, and what is wrong if not.
+ */
+inline constexpr llvm::StringLiteral kLimitAttr = "gk.limit";
+inline constexpr llvm::StringLiteral kComplaintAttr = "gk.complaint";
+
 /*! \brief The conditions on the sizes of a well-formed op that cannot be proved. */
 llvm::SmallVector<Requirement, 0> requirementsOf(mlir::Operation* op);
 

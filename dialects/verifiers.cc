@@ -82,7 +82,7 @@ LogicalResult IotaOp::verify() {
 
 LogicalResult ExtentOp::verify() {
   if (getValue().getValues().size() != 1) return emitOpError("needs exactly one expression");
-  return expectInt64(*this);
+  return success(succeeded(expectInt64(*this)) && succeeded(verifyRequirements(*this)));
 }
 
 LogicalResult BroadcastOp::verify() {

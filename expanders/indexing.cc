@@ -9,20 +9,16 @@
 namespace ingot::expanders {
 namespace {
 
-/*! \brief The position of the first extreme, or of the first NaN. */
 template <Combiner Extreme>
 Results expandArgExtreme(const Call& call) {
   Tensor x = widen(call[0]);
   int64_t axis = call.options.axis("axis", x);
   mlir::Type element = call.options.element("output_type");
   call.scope.require(gk::isInteger(element), "gives integers, not {0}", gk::dtypeName(element));
-  call.scope.require(x.extent(axis) != 0, "axis {0} of {1} has no {2}", axis, call[0].str(),
-                     Extreme == Combiner::Max ? "maximum" : "minimum");
-
-  Tensor positions = cast(call.scope.iota(x.shape(), axis), element);
-  Tensor wins = equal(x, reduce(Extreme, x, axis)) | isNan(x);
-  Tensor last = call.scope.size(gk::max(x.extent(axis) - 1, 0), element);
-  Tensor first = reduce(Combiner::Min, where(wins, positions, last), axis);
+  call.scope.requireAtMost(1, x.extent(axis),
+                           llvm::formatv("axis {0} of {1} has no {2}", axis, call[0].str(),
+                                         Extreme == Combiner::Max ? "maximum" : "minimum"));
+  Tensor first = positionOfExtreme(Extreme, x, axis, element);
   return call.options.flag("keep_dims") ? first : dropAxes(first, axis);
 }
 

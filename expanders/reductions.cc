@@ -50,6 +50,13 @@ Tensor reduceMean(const Tensor& x, ArrayRef<int64_t> axes) {
   return cast(sum / x.scope().size(countOver(x, axes), sum.element()), x.element());
 }
 
+Tensor positionOfExtreme(Combiner extreme, const Tensor& x, int64_t axis, mlir::Type element) {
+  Tensor positions = cast(x.scope().iota(x.shape(), axis), element);
+  Tensor wins = equal(x, reduce(extreme, x, axis)) | isNan(x);
+  Tensor last = x.scope().size(gk::max(x.extent(axis) - 1, 0), element);
+  return reduce(Combiner::Min, where(wins, positions, last), axis);
+}
+
 Moments momentsOf(const Tensor& x, ArrayRef<int64_t> axes) {
   Tensor mean = reduceMean(x, axes);
   Tensor centered = x - mean;

@@ -25,6 +25,9 @@ Tensor allOf(const Tensor& x);
 Expr countOver(const Tensor& x, llvm::ArrayRef<int64_t> axes);
 Tensor reduceMean(const Tensor& x, llvm::ArrayRef<int64_t> axes);
 
+/*! \brief The position of the first maximum or minimum, or of the first NaN. */
+Tensor positionOfExtreme(Combiner extreme, const Tensor& x, int64_t axis, mlir::Type element);
+
 struct Moments {
   Tensor mean;
   Tensor centered;

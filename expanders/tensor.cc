@@ -4,6 +4,7 @@
  */
 #include "expanders/tensor.h"
 
+#include "dialects/requirements.h"
 #include "expanders/arithmetic.h"
 #include "llvm/ADT/APSInt.h"
 
@@ -110,8 +111,28 @@ Tensor Scope::fill(Number number, Type element, ArrayRef<Expr> shape) {
               std::visit([](auto x) { return llvm::formatv("{0}", x).str(); }, number));
 }
 
+void Scope::requireAtMost(const Expr& size, const Expr& limit, const std::string& complaint) {
+  if (gk::isNonNegative(limit - size) || !require(!(limit - size).asConstant(), "{0}", complaint))
+    return;
+  auto attribute = [&](const Expr& x) { return gk::SizesAttr::get(builder_.getContext(), x); };
+  auto op = gk::ExtentOp::create(builder_, location_, gk::tensorType({}, builder_.getI64Type()),
+                                 attribute(size));
+  op->setDiscardableAttr(gk::kLimitAttr, attribute(limit));
+  op->setDiscardableAttr(gk::kComplaintAttr, builder_.getStringAttr(complaint));
+}
+
 Tensor Scope::size(const Expr& size, Type element) {
   if (std::optional<int64_t> constant = size.asConstant()) return fill(*constant, element);
+  if (gk::isInteger(element)) {
+    std::string complaint = llvm::formatv("{0} cannot hold {1}", gk::dtypeName(element), size);
+    auto asSize = [](Number x) {
+      return std::visit([](auto n) { return static_cast<int64_t>(n); }, x);
+    };
+    bool isNarrow = gk::bytesOf(element) < 8;
+    if (isNarrow) requireAtMost(size, asSize(highestOf(element)), complaint);
+    if (isNarrow || element.isUnsignedInteger())
+      requireAtMost(asSize(lowestOf(element)), size, complaint);
+  }
   auto value = gk::SizesAttr::get(builder_.getContext(), ArrayRef<Expr>(size));
   return cast(create<gk::ExtentOp>({}, builder_.getI64Type(), value), element);
 }

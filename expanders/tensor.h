@@ -77,6 +77,9 @@ class Scope {
     return !failed_;
   }
 
+  /*! \brief Demands `size <= limit`: at once if the sizes are static, and in each call if not. */
+  void requireAtMost(const Expr& size, const Expr& limit, const std::string& complaint);
+
   /*! \brief Builds and verifies a primitive with that result. */
   template <typename Op, typename... Args>
   Tensor create(llvm::ArrayRef<Expr> shape, mlir::Type element, const Args&... args) {
@@ -89,7 +92,7 @@ class Scope {
 
   /*! \brief A tensor filled with a number, which must be in range if `element` is an integer. */
   Tensor fill(Number number, mlir::Type element, llvm::ArrayRef<Expr> shape = {});
-  /*! \brief The value of a size expression, of rank 0. */
+  /*! \brief The value of a size expression, of rank 0. An integer `element` must hold it. */
   Tensor size(const Expr& size, mlir::Type element);
   Tensor size(const Expr& size) { return this->size(size, builder_.getI64Type()); }
   /*! \brief The int64 positions along one axis of a shape. */

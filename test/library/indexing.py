@@ -13,6 +13,17 @@ UFUNCS = {"sum": np.add, "prod": np.multiply, "max": np.maximum, "min": np.minim
 def test_reductions():
     calls = [awkward(*shape) for shape in [(5, 30), (1, 1), (0, 3)]]
     agrees(lambda x: ops.ArgMin(x, output_type="int64"), *calls, reference=lambda x: x.argmin(1))
+    refuses(lambda x: x.argmax(1), normal(2, 0), saying="has no maximum")
+    refuses(lambda x: ops.ArgMax(x, output_type="int8"), normal(129), saying="int8 cannot hold")
+    agrees(
+        lambda x: ops.ArgMax(x, output_type="int8"),
+        np.arange(128, dtype=np.float32),
+        reference=lambda x: np.int8(127),
+    )
+    small = np.zeros(256, np.uint8)
+    agrees(lambda x: x + (x.size - 1), small, small[:1])
+    for x in small[:0], np.append(small, small[:1]):
+        refuses(lambda x: x + (x.size - 1), x, saying="uint8 cannot hold")
     finite = [np.where(np.isinf(x), 1, x) for x in calls]
     sums = lambda x: (np.nansum(x, 0), np.nanprod(x, 0, keepdims=True))  # noqa: E731
     agrees(sums, *finite, tolerance=1e-5)
@@ -42,7 +53,9 @@ def test_take():
             reference=lambda x, i, mode: x.take(i, 1, mode=mode),
         )
     x, picks = normal(4, 5), random.integers(-5, 5, (4, 7))
-    agrees(lambda x, i: np.take_along_axis(x, i, 1), (x, picks), (x, picks[:1]), (x, picks[:, :0]))
+    calls = (x, picks), (x, picks[:1]), (x[:1], picks), (x, picks[:, :0])
+    for some in calls, calls[::-1][1:]:
+        agrees(lambda x, i: np.take_along_axis(x, i, 1), *some)
     agrees(
         lambda x, i: ops.TakeAlongAxis(x, i, mode="clip"),
         (x, picks * 3),

@@ -44,6 +44,12 @@ def test_branch_not_taken_cannot_fail():
     model = compiled(model_of(branches("Gather(x, i)", "Neg(x)"), inputs))
     assert list(model(**inputs)[0]) == [-4, -9]
 
+    inputs = {"c": np.array(False), "x": np.float32([]), "i": np.array([7])}
+    body = branches("ArgMax(x)", "Identity(i)").replace("float", "int64")
+    model = compiled(model_of(body, inputs, shapes={"x": ["n"]}))
+    assert list(model(**inputs)[0]) == [7]
+    assert "has no maximum" in refusal(lambda: model(**inputs | {"c": np.array(True)}))
+
 
 def test_branch_on_a_size():
     body = "s = Shape<end=1>(x) c = Equal(s, one) " + branches("Squeeze(x, zero)", "Identity(x)")

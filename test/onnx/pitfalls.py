@@ -6,6 +6,7 @@ import re
 import time
 
 import numpy as np
+from expectations import raises
 from graph_builder import run_tests
 from onnx_models import TARGET, compiled, model_of, normal, skeletons
 
@@ -83,6 +84,18 @@ def test_ties_and_nan_in_argmax():
     holds("y = ArgMax<select_last_index=1>(x)", i64(2), x=f32(2, 7, 7))
     holds("y = ArgMax(x)", i64(1), x=f32(1, NAN, 3))
     holds("y = ArgMin(x)", i64(40), x=f32(*range(40), NAN, -1, NAN))
+
+
+def test_no_position_in_nothing():
+    x, nothing, shapes = normal(2, 3), normal(2, 0), {"x": [2, "length"]}
+    for op, extreme in ("ArgMax", "maximum"), ("ArgMin", "minimum"):
+        model = compiled(model_of(f"y = {op}<axis=1>(x)", {"x": x}, shapes=shapes))
+        with raises(ValueError, f"axis 1 of float32[2, length] has no {extreme}"):
+            model(x=nothing)
+        compare(model(x=x[:, :1]), {"y": i64([0], [0])}, op)
+    for some in shapes, None:
+        model = compiled(model_of("y = Hardmax(x)", {"x": nothing}, shapes=some))
+        compare(model(x=nothing), {"y": nothing}, "Hardmax")
 
 
 def test_select_is_no_product():

@@ -74,20 +74,27 @@ Results positionOf(const Node& node) {
   Tensor x = node[0];
   int64_t axis = x.axis(node.options.integer("axis", 0));
   bool last = node.options.flag("select_last_index");
-  Tensor position = node.call(Largest ? "ArgMax" : "ArgMin", last ? reverse(x, axis) : x,
-                              {{"axis", axis},
-                               {"output_type", StringRef("int64")},
-                               {"keep_dims", int64_t{node.options.flag("keepdims", true)}}});
-  return last ? node.scope.size(x.extent(axis) - 1, position.element()) - position : position;
+  Expr extent = x.extent(axis);
+  std::string complaint =
+      llvm::formatv("axis {0} of {1} has no {2}", axis, x.str(), Largest ? "maximum" : "minimum");
+  // A branch is often there to keep an empty tensor from this op.
+  if (node.isTaken && !extent.asConstant()) {
+    node.demand(node.scope.size(extent) > 0, complaint);
+  } else {
+    node.scope.requireAtMost(1, extent, complaint);
+  }
+  Tensor position =
+      positionOfExtreme(Largest ? Combiner::Max : Combiner::Min, widen(last ? reverse(x, axis) : x),
+                        axis, node.scope.builder().getI64Type());
+  if (last) position = node.scope.size(extent - 1) - position;
+  return node.options.flag("keepdims", true) ? position : dropAxes(position, axis);
 }
 
 /*! \brief Before opset 13, it covers every axis from the given one on. */
 Results hardmax(const Node& node) {
   int64_t axis = node[0].axis(node.options.integer("axis", node.opset < 13 ? 1 : -1));
   Tensor x = node.opset < 13 ? asMatrix(node[0], std::exchange(axis, 1)) : node[0];
-  Tensor best =
-      node.call("ArgMax", x,
-                {{"axis", axis}, {"output_type", StringRef("int64")}, {"keep_dims", int64_t{1}}});
+  Tensor best = positionOfExtreme(Combiner::Max, widen(x), axis, node.scope.builder().getI64Type());
   return reshape(cast(equal(best, node.scope.iota(x.shape(), axis)), x.element()), node[0].shape());
 }
 

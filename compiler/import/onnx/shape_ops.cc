@@ -15,11 +15,6 @@ namespace {
 using namespace expanders;
 using llvm::ArrayRef;
 
-Tensor listOf(Scope& scope, ArrayRef<Tensor> scalars, mlir::Type element) {
-  if (scalars.empty()) return scope.fill(0, element, {0});
-  return concat(llvm::map_to_vector(scalars, [](const Tensor& x) { return reshape(x, {1}); }), 0);
-}
-
 Results constant(const Node& node) {
   if (node.tensor) return node.weights.read(node.scope, *node.tensor);
   mlir::DictionaryAttr attributes = node.options.attributes();
@@ -32,7 +27,8 @@ Results constant(const Node& node) {
   auto list = mlir::dyn_cast<mlir::ArrayAttr>(only.getValue());
   if (!list) return node.scope.fill(node.options.number(only.getName()), element);
   auto fill = [&](mlir::Attribute x) { return node.scope.fill(numberOf(x).value_or(0), element); };
-  return listOf(node.scope, llvm::map_to_vector(list, fill), element);
+  return list.empty() ? node.scope.fill(0, element, {0})
+                      : stack(llvm::map_to_vector(list, fill), 0);
 }
 
 Results constantOfShape(const Node& node) {
@@ -47,11 +43,10 @@ Results shapeOf(const Node& node) {
     int64_t given = node.options.integer(name, fallback);
     return std::clamp<int64_t>(given < 0 ? given + x.rank() : given, 0, x.rank());
   };
-  mlir::Type element = node.scope.builder().getI64Type();
-  llvm::SmallVector<Tensor> extents;
+  Shape extents;
   for (int64_t axis = bound("start", 0); axis < bound("end", x.rank()); ++axis)
-    extents.push_back(node.scope.size(x.extent(axis), element));
-  return listOf(node.scope, extents, element);
+    extents.push_back(x.extent(axis));
+  return vectorOf(node.scope, extents);
 }
 
 /*! \brief A bound of a range. A size that was cast to a float stays a size. */

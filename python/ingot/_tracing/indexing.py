@@ -103,6 +103,11 @@ def spread_over(x: Traced, indices: Any, axis: int) -> Traced:
 @implements(np.take_along_axis)
 def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Traced:
     x, along = with_axis(trace_of(arr, indices).lift(arr), axis)
+    positions: Any = as_positions(x, indices)
+    if positions.ndim == x.ndim:
+        # Only the shape of this is used: that to which the other axes of both broadcast.
+        common = list((x.any(along, keepdims=True) | positions.any(along, keepdims=True)).shape)
+        x = lift(np.broadcast_to(x, [*common[:along], x.shape[along], *common[along + 1 :]]))
     return apply("TakeAlongAxis", x, spread_over(x, indices, along), axis=along)
 
 

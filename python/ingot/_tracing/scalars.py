@@ -58,6 +58,12 @@ class Extent(Scalar):
     def array(self) -> Traced:
         return self.trace.wrap(self.trace.graph.value_of(self.formula, "int64"))
 
+    def array_for(self, dtype: str | None) -> Traced:
+        """As with a Python integer, a call fails if an integer type cannot hold it."""
+        if dtype is None or "int" not in dtype:
+            return self.array()
+        return self.trace.wrap(self.trace.graph.value_of(self.formula, dtype))
+
     def combine(self, name: str, left: Any, right: Any) -> Any:
         if is_size(left) and is_size(right):
             a, b = size_of(left), size_of(right)

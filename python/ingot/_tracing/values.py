@@ -41,7 +41,7 @@ class Trace:
     def lift(self, value: Any, dtype: str | None = None) -> Traced:
         """Any operand as a traced array, of its own type or the given one."""
         if isinstance(value, Symbolic):
-            value = value.array()
+            value = value.array_for(dtype)
         elif isinstance(value, int | float | complex | np.generic):
             value = self._constant(value, dtype)
         else:
@@ -92,6 +92,10 @@ class Symbolic:
 
     def array(self) -> Traced:
         raise NotImplementedError
+
+    def array_for(self, dtype: str | None) -> Traced:
+        """The array that is then cast to that type."""
+        return self.array()
 
     def kind(self) -> dtypes.Kind:
         raise NotImplementedError
