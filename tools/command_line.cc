@@ -127,7 +127,7 @@ void addSharding(CLI::App& command, Options& options) {
 
 void addRank(CLI::App& command, Options& options) {
   addSharding(command, options);
-  addValue(command, "--rank", "N", "Whose part of a sharded graph; by default mpirun's, or 0",
+  addValue(command, "--rank", "N", "Whose part of a sharded graph; an artifact needs it",
            [&](const std::string& text) { options.compile.rank = parseCount<int>(text); });
 }
 

@@ -67,6 +67,7 @@ def test_impossible_shardings():
     expect_refusal(ingot(*compile_to, *plan(tensors(table=[None, "r"]))), "'n'", "--dim")
     expect_refusal(ingot(*compile_to, *plan(ROWS), "--rank", 2), "there is no rank 2")
     expect_refusal(ingot(*compile_to, *plan(ROWS)), "choose it with --rank")
+    expect_refusal(ingot(*compile_to, "--rank", 1), "needs --sharding")
     assert not Path("part.ingot").exists()
 
 

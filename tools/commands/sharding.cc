@@ -16,7 +16,10 @@ using runtime::Result;
 using runtime::Status;
 
 Status shardGraph(mlir::func::FuncOp graph, const Options& options) {
-  if (options.sharding.empty()) return {};
+  if (options.sharding.empty()) {
+    if (options.compile.rank <= 0 || graph->hasAttr(gk::kMeshAttr)) return {};
+    return blame(options.graph, "it has no mesh, so a --rank above 0 needs --sharding");
+  }
   llvm::Expected<std::string> text = readSource(options.sharding);
   llvm::Expected<Sharding> sharding = text ? parseSharding(*text) : text.takeError();
   llvm::Error error = sharding ? applySharding(graph, *sharding) : sharding.takeError();
