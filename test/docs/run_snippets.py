@@ -2,7 +2,7 @@
 
 A `sh` or `python` block is run, the latter after those before it on its page. A `c` or `cpp` block
 is saved under the name on its first line. Each line of a `text` block must start a line that the
-block before it printed.
+block before it printed. An `mlir` block is a fragment, and is skipped.
 """
 
 import json
@@ -27,6 +27,7 @@ PAGES = [
     "docs/cpp.md",
     "docs/cache.md",
     "docs/sharding.md",
+    "docs/tensor-library.md",
 ]
 
 
@@ -55,7 +56,7 @@ def run_page(page, folder, environment):
             printed = run(["python", "-W", "error", "-c", script], folder, environment)
         elif language in ("c", "cpp"):
             (folder / text.splitlines()[0].removeprefix("// ")).write_text(text)
-        else:
+        elif language != "mlir":
             assert language == "text", f"{page}: a block of '{language}' cannot be run"
             for line in text.splitlines():
                 assert f"\n{line}" in f"\n{printed}", f"{page}: {line!r} is not in\n{printed}"

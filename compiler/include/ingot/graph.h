@@ -119,7 +119,7 @@ class Graph {
  public:
   explicit Graph(std::string_view name = "graph");
 
-  /*! \brief Reads a `.json`, `.info` or `.mlir` file. `dims` fixes named sizes. */
+  /*! \brief Reads a `.json`, `.info`, `.onnx` or `.mlir` file. `dims` fixes named sizes. */
   static Result<Graph> load(const std::string& path,
                             const std::map<std::string, int64_t>& dims = {});
   /*! \brief Reads the text of one `func.func` of gk ops. */
