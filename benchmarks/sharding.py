@@ -89,10 +89,14 @@ def scale_example(rounds: int) -> str:
             time.sleep(0 if WORLD.rank == 0 else 1e-4)
 
     together = functools.partial(shared.compile(*problem), *shares, *weights, *biases)
-    micros = time_in_turn({"one": on_first_rank, "all": together}, rounds)
+    # The machine's limit: all ranks work on their shares at once, and exchange nothing.
+    part = ingot.jit(data_parallel.step, threads=1, dynamic=False).compile(*shares, weights, biases)
+    apart = functools.partial(part, *shares, *copies)
+    micros = time_in_turn({"one": on_first_rank, "all": together, "apart": apart}, rounds)
     return (
         f"The example takes {micros['one']:,.0f} µs on one rank and {micros['all']:,.0f} µs on "
-        f"{WORLD.size}: {micros['one'] / micros['all']:.2f} times as fast."
+        f"{WORLD.size}: {micros['one'] / micros['all']:.2f} times as fast. "
+        f"With no exchange it would be {micros['one'] / micros['apart']:.2f}."
     )
 
 
@@ -104,7 +108,7 @@ def main() -> None:
     lines += [
         exchange_gradients(*size, rounds) for size in ((1, 10), (3, 50), (16, 100), (64, 1000))
     ]
-    lines += ["", scale_example(rounds)]
+    lines += ["", scale_example(4 * rounds)]  # Each of its samples is a single call.
     if WORLD.rank == 0:
         print("\n".join(lines))
 

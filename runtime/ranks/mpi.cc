@@ -13,6 +13,7 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <map>
 #include <mutex>
 
 #include "runtime/ranks/job.h"
@@ -57,8 +58,8 @@ class OpenMpi : public SharedLibrary {
   INGOT_MPI(Allgatherv, const void*, int, Handle, void*, Counts, Counts, Handle, Handle);
   INGOT_MPI(Reduce_scatter, const void*, void*, Counts, Handle, Handle, Handle);
   INGOT_MPI(Alltoallv, const void*, Counts, Counts, Handle, void*, Counts, Counts, Handle, Handle);
-  INGOT_MPI(Testall, int, Handle*, int*, void*);
-  INGOT_MPI(Waitall, int, Handle*, void*);
+  INGOT_MPI(Test, Handle*, int*, void*);
+  INGOT_MPI(Wait, Handle*, void*);
 
   Handle world = global("comm_world");
   Handle noInfo = global("info_null");
@@ -189,7 +190,7 @@ Status Mpi::divide(const Plan& plan, void* communicator) {
 
 Status Mpi::addGroup(int colour, int coordinate, int64_t ranks) {
   constexpr int kSharedMemory = 0;
-  Group& group = groups_.emplace_back(nullptr, coordinate);
+  Group& group = groups_.emplace_back(nullptr, coordinate, ranks);
   Handle machine = nullptr;
   int error = mpi().Comm_split(all_, colour, coordinate, &group.communicator);
   if (error == 0)
@@ -197,8 +198,10 @@ Status Mpi::addGroup(int colour, int coordinate, int64_t ranks) {
   if (error != 0) return check(error);
   int neighbours = 0;
   mpi().Comm_size(machine, &neighbours);
-  group.sharesMemory = neighbours == ranks && !assumesNetwork();
-  return check(mpi().Comm_free(&machine));
+  mpi().Comm_free(&machine);
+  // Through shared memory the ranks' own cores do the copying, so nothing can overlap with it.
+  if (neighbours == ranks && !assumesNetwork()) return {};
+  return check(mpi().Comm_split(group.communicator, 0, coordinate, &group.background));
 }
 
 Mpi::~Mpi() {
@@ -206,6 +209,7 @@ Mpi::~Mpi() {
   groups_.push_back({all_});
   for (Group& group : groups_) {
     if (group.communicator) mpi().Comm_free(&group.communicator);
+    if (group.background) mpi().Comm_free(&group.background);
   }
 }
 
@@ -229,41 +233,58 @@ void Mpi::abort() const {
 }
 
 Status Mpi::allReduce(const Transfer& transfer) {
-  // Through shared memory the ranks' own cores do the copying, so nothing can overlap with it, and
-  // it is fastest in pieces that stay in the cache. Tried from 16 KiB to 16 MiB.
-  constexpr int64_t kPieceBytes = 512 << 10;
-  const Group& own = groups_[transfer.exchange.axis];
-  int64_t piece = own.sharesMemory ? kPieceBytes / bytesOf(transfer.dtype) : int64_t{1} << 30;
+  // It is fastest in pieces that stay in the cache. Tried from 16 KiB to 32 MiB, on two ranks.
+  constexpr int64_t kPieceBytesForEachRank = 512 << 10;
+  const Group& group = groups_[transfer.exchange.axis];
+  int64_t piece = kPieceBytesForEachRank * group.ranks / bytesOf(transfer.dtype);
   Handle type = mpi().typeOf(transfer.dtype);
   Handle combiner = mpi().operatorOf(transfer.exchange.combiner);
-  Handle group = own.communicator;
   for (int64_t first = 0; first < transfer.count; first += piece) {
     std::byte* data = transfer.to + first * bytesOf(transfer.dtype);
     auto count = static_cast<int>(std::min(piece, transfer.count - first));
-    int error = transfer.exchange.pending && !own.sharesMemory
-                    ? mpi().Iallreduce(kInPlace, data, count, type, combiner, group,
-                                       &requests_[transfer.launch].emplace_back())
-                    : mpi().Allreduce(kInPlace, data, count, type, combiner, group);
-    if (error != 0) return check(error);
+    if (transfer.exchange.pending && group.background) {
+      pieces_.push_back({transfer.launch, data, count, type, combiner, group.background});
+    } else if (int error =
+                   mpi().Allreduce(kInPlace, data, count, type, combiner, group.communicator)) {
+      return check(error);
+    }
+  }
+  return startPieces();
+}
+
+Status Mpi::startPieces() {
+  // Open MPI gives each a buffer of its own. With all under way at once, it takes nearly twice as
+  // long.
+  constexpr size_t kMostUnderWay = 2;
+  for (size_t i = 0; i < std::min(pieces_.size(), kMostUnderWay); ++i) {
+    Piece& piece = pieces_[i];
+    if (piece.request) continue;
+    if (int error = mpi().Iallreduce(kInPlace, piece.data, piece.count, piece.type, piece.combiner,
+                                     piece.communicator, &piece.request))
+      return check(error);
   }
   return {};
 }
 
 Status Mpi::wait(size_t launch) {
-  auto pending = requests_.extract(launch);
-  if (!pending) return {};
-  return check(
-      mpi().Waitall(static_cast<int>(pending.mapped().size()), pending.mapped().data(), nullptr));
+  while (std::ranges::any_of(pieces_, [&](const Piece& piece) { return piece.launch == launch; })) {
+    if (int error = mpi().Wait(&pieces_.front().request, nullptr)) return check(error);
+    pieces_.pop_front();
+    if (Status started = startPieces(); !started.ok()) return started;
+  }
+  return {};
 }
 
 Status Mpi::advance() {
-  if (requests_.empty()) return {};
-  // Asking about any one advances them all.
-  std::vector<Handle>& oldest = requests_.begin()->second;
-  int done = 0;
-  int error = mpi().Testall(static_cast<int>(oldest.size()), oldest.data(), &done, nullptr);
-  if (done != 0) requests_.erase(requests_.begin());
-  return check(error);
+  while (!pieces_.empty()) {
+    // Asking about any one advances them all.
+    int done = 0;
+    int error = mpi().Test(&pieces_.front().request, &done, nullptr);
+    if (error != 0 || done == 0) return check(error);
+    pieces_.pop_front();
+    if (Status started = startPieces(); !started.ok()) return started;
+  }
+  return {};
 }
 
 Status Mpi::run(const Transfer& transfer, void*) {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include <map>
+#include <deque>
 #include <memory>
 #include <span>
 
@@ -37,17 +37,31 @@ class Mpi : public Transport {
   struct Group {
     void* communicator = nullptr;
     int coordinate = 0;
-    bool sharesMemory = false;
+    int64_t ranks = 0;
+    /*! \brief For pending all-reduces, which the ranks start at different points among their other
+     * collectives. Null if the ranks share memory. */
+    void* background = nullptr;
+  };
+  /*! \brief A part of a pending all-reduce. */
+  struct Piece {
+    size_t launch;
+    std::byte* data;
+    int count;
+    void* type;
+    void* combiner;
+    void* communicator;
+    void* request = nullptr;  //!< Null until it is started.
   };
 
   Status divide(const Plan& plan, void* communicator);
   Status addGroup(int colour, int coordinate, int64_t ranks);
   Status allReduce(const Transfer& transfer);
   Status wait(size_t launch);
+  Status startPieces();
 
   void* all_ = nullptr;
   std::vector<Group> groups_;
-  std::map<size_t, std::vector<void*>> requests_;  //!< By the launch that made them.
+  std::deque<Piece> pieces_;
 };
 
 /*!

@@ -57,6 +57,21 @@ def test_buckets_overlap_and_parameters_are_updated_in_place():
         matches(step, arguments, tensors, tolerance=1e-4)
 
 
+def test_buckets_of_many_pieces():
+    """The last is exchanged at once, while pieces of the others have yet to start."""
+
+    def products(x, y):
+        return x.T @ y, y.T @ x, x.T @ x
+
+    if TARGET == "cpu":
+        tensors = {"x": along(2, 0), "y": along(2, 0)}
+        matches(products, (normal(2800, 1401), normal(2800, 1400)), tensors, tolerance=1e-3)
+        report = report_of(
+            products, (normal(2800, 1401), normal(2800, 1400)), tensors, {"r": RANKS}
+        )
+        assert [one["overlaps"] for one in report["collectives"]] == [True, True, False]
+
+
 def test_a_loop_and_a_dynamic_size():
     inputs = {"x": normal(6, 5)}
     body = """
