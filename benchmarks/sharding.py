@@ -90,7 +90,8 @@ def scale_example(rounds: int) -> str:
 
     together = functools.partial(shared.compile(*problem), *shares, *weights, *biases)
     # The machine's limit: all ranks work on their shares at once, and exchange nothing.
-    part = ingot.jit(data_parallel.step, threads=1, dynamic=False).compile(*shares, weights, biases)
+    unshared = ingot.jit(data_parallel.step, threads=1, dynamic=False)
+    part = unshared.compile(shares[0], shares[1], weights, biases)
     apart = functools.partial(part, *shares, *copies)
     micros = time_in_turn({"one": on_first_rank, "all": together, "apart": apart}, rounds)
     return (

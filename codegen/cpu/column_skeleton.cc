@@ -220,15 +220,14 @@ class ColumnSkeleton {
       finished_.emplace_back(id, nest_.share(array.element, keptCount_));
     }
     forColumns(task, [&](Value column) {
+      auto addChunk = [&](Value chunk, ValueRange carried) {
+        return reductions.addWide(carried, reductions.map([&](size_t i, const Reducer&) {
+          Pointer part = partialAt(task, partials[i], chunk).at(b_, column);
+          return part.load(b_, lanes_, task.eval.tailMask());
+        }));
+      };
       Values wide = b_.loop(b_.index(0), task.eval.index(tiling_.chunks), 1,
-                            reductions.startWide(lanes_), [&](Value chunk, ValueRange carried) {
-                              return reductions.addWide(
-                                  carried, reductions.map([&](size_t i, const Reducer&) {
-                                    return partialAt(task, partials[i], chunk)
-                                        .at(b_, column)
-                                        .load(b_, lanes_, task.eval.tailMask());
-                                  }));
-                            });
+                            reductions.startWide(lanes_), addChunk);
       Values totals = reductions.narrow(wide);
       for (auto [result, total] :
            llvm::zip(ArrayRef(finished_).take_back(partials.size()), totals)) {

@@ -64,10 +64,8 @@ void CrossReductions::emitMerge() {
                   /*mayStream=*/false);
     auto addChunk = [&](Value chunk, ValueRange carried) {
       return reductions.map([&](size_t i, const Reducer& r) {
-        return r.combine(
-            carried[i],
-            r.widen(
-                partial(task, reductions.anchor(i), chunk).load(b, lanes, task.eval.tailMask())));
+        Pointer part = partial(task, reductions.anchor(i), chunk);
+        return r.combine(carried[i], r.widen(part.load(b, lanes, task.eval.tailMask())));
       });
     };
     Span units = piecesOf(task, {task.begin, task.end}, columns_.unitsPerBlock, columns_.units);

@@ -253,8 +253,7 @@ Status Mpi::allReduce(const Transfer& transfer) {
 }
 
 Status Mpi::startPieces() {
-  // Open MPI gives each a buffer of its own. With all under way at once, it takes nearly twice as
-  // long.
+  // Open MPI gives each a buffer of its own. Starting all at once nearly doubles the time.
   constexpr size_t kMostUnderWay = 2;
   for (size_t i = 0; i < std::min(pieces_.size(), kMostUnderWay); ++i) {
     Piece& piece = pieces_[i];

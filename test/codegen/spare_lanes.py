@@ -1,7 +1,7 @@
 # RUN: %python %s
-"""The spare lanes of a partial vector do not compute on what an earlier call left in scratch memory.
+"""The spare lanes of a vector do not compute on what an earlier call left in scratch memory.
 
-That is often subnormal, and then costs a microcode assist. The processor's flag tells if any was met.
+That is often subnormal, and then costs a microcode assist. A flag of the processor tells of it.
 """
 
 import ctypes
@@ -26,11 +26,10 @@ def meets_subnormals(model, x):
 
 def check(function, rows, columns):
     """Whole vectors of subnormals go first, to fill the scratch."""
-    general = ingot.jit(function, threads=1)
     tiny = np.full((rows, -(-columns // 64) * 64), 1e-41, np.float32)
     x = np.random.default_rng(0).uniform(1, 2, (rows, columns)).astype(np.float32)
-    fixed = ingot.jit(function, threads=1, dynamic=False)
-    for compiled in general, fixed:
+    for options in {}, {"dynamic": False}, {"cpu": "x86-64-v3"}:
+        compiled = ingot.jit(function, threads=1, **options)
         model = compiled.compile(x)
         assert meets_subnormals(compiled.compile(tiny), tiny)
         assert not meets_subnormals(model, x)

@@ -134,4 +134,14 @@ def test_bits():
         )
 
 
+def test_magnitudes_of_every_exponent():
+    for dtype in np.float32, np.float64:
+        info = np.finfo(dtype)
+        exponents = np.repeat(np.arange(info.minexp - info.nmant, info.maxexp - 1), 8)
+        a = np.ldexp(random.uniform(-2, 2, exponents.size), exponents).astype(dtype)
+        b = np.ldexp(a, random.integers(-30, 1, a.size)) * dtype(0.7)
+        found = jit(lambda a, b: np.hypot(a, b))(a, b)
+        np.testing.assert_array_max_ulp(found, np.hypot(a, b), 2)
+
+
 run_tests(globals())

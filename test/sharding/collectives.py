@@ -65,10 +65,9 @@ def test_buckets_of_many_pieces():
 
     if TARGET == "cpu":
         tensors = {"x": along(2, 0), "y": along(2, 0)}
-        matches(products, (normal(2800, 1401), normal(2800, 1400)), tensors, tolerance=1e-3)
-        report = report_of(
-            products, (normal(2800, 1401), normal(2800, 1400)), tensors, {"r": RANKS}
-        )
+        arguments = normal(2800, 1401), normal(2800, 1400)
+        matches(products, arguments, tensors, tolerance=1e-3)
+        report = report_of(products, arguments, tensors, {"r": RANKS})
         assert [one["overlaps"] for one in report["collectives"]] == [True, True, False]
 
 

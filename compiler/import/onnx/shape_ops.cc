@@ -13,7 +13,6 @@ namespace ingot::onnx {
 namespace {
 
 using namespace expanders;
-using llvm::ArrayRef;
 
 Results constant(const Node& node) {
   if (node.tensor) return node.weights.read(node.scope, *node.tensor);
