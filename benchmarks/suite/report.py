@@ -11,6 +11,12 @@ from engines import PEERS
 Run = dict[str, Any]
 Row = dict[str, Any]
 NAMES = {"eager": "eager", "inductor": "Inductor", "xla": "XLA", "ort": "ONNX Runtime"}
+OTHER_FORMS = {
+    "primitives": "Primitives' time",
+    "dynamic": "Dynamic time",
+    "tuned": "Tuned time",
+    "baseline": "Baseline's time",
+}
 
 
 def duration(seconds: float) -> str:
@@ -58,7 +64,7 @@ def summary(run: Run) -> list[str]:
         title(run),
         geomean(gains),
         f"{gains[worst]:.2f} ({worst})" if worst else "",
-        *(geomean(ratios(run, engine)) for engine in ("primitives", "dynamic", "tuned")),
+        *(geomean(ratios(run, engine)) for engine in OTHER_FORMS),
     ]
 
 
@@ -115,7 +121,7 @@ def draw(runs: list[Run], path: Path) -> None:
 
 
 def write(runs: list[Run], folder: Path) -> None:
-    header = ["Class", "Gain", "Least gain", "Primitives' time", "Dynamic time", "Tuned time"]
+    header = ["Class", "Gain", "Least gain", *OTHER_FORMS.values()]
     overview = table(header, map(summary, runs)) + "".join(
         f"\n- {NAMES.get(engine, engine)} is left out of {name} ({title(run)}): "
         + why.splitlines()[0]

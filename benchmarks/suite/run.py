@@ -70,12 +70,23 @@ def measure(case: Case, workers: list[Worker], rounds: int) -> dict[str, Any]:
     }
 
 
+def start(engine: str, threads: int, baseline: Path | None) -> Worker:
+    """A new process inherits the search path, and with it the build that it imports."""
+    path = sys.path.copy()
+    if engine == "baseline":
+        sys.path.insert(0, str(baseline))
+    worker = Worker(Server, engine, threads)
+    sys.path[:] = path
+    return worker
+
+
 def run_on(threads: int, options: argparse.Namespace) -> Iterator[dict[str, Any]]:
     with contextlib.ExitStack() as stack:
         idle = set() if "gpu" in options.classes else GPU_ONLY
         engines = [engine for engine in MODULES if engine in {*options.engines} - idle]
         workers = [
-            stack.enter_context(contextlib.closing(Worker(Server, e, threads))) for e in engines
+            stack.enter_context(contextlib.closing(start(engine, threads, options.baseline)))
+            for engine in engines
         ]
         versions = list(dict.fromkeys(worker.ask("version") for worker in workers))
         for name in options.classes:
@@ -102,7 +113,12 @@ def main() -> int:
     usual = ["ingot", "primitives", "dynamic", *PEERS]
     parser.add_argument("--classes", nargs="+", choices=CLASSES, default=list(CLASSES)[:-1])
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
-    parser.add_argument("--engines", nargs="+", choices=MODULES, default=usual)
+    parser.add_argument(
+        "--engines", nargs="+", choices=[e for e in MODULES if e != "baseline"], default=usual
+    )
+    parser.add_argument(
+        "--baseline", type=Path, metavar="FOLDER", help="another build's `python`, to time too"
+    )
     parser.add_argument(
         "--threads",
         nargs="+",
@@ -114,6 +130,10 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0, help="of the values and the odd sizes")
     parser.add_argument("--out", type=Path, default=Path("build/suite"))
     options = parser.parse_args()
+    if options.baseline:
+        if not (options.baseline / "ingot/__init__.py").is_file():
+            parser.error(f"{options.baseline} does not hold the package `ingot`")
+        options.engines.append("baseline")
 
     options.out.mkdir(parents=True, exist_ok=True)
     runs = []

@@ -11,7 +11,7 @@ PEERS = {
     "xla": "xla",
     "ort": "onnx_runtime",
 }
-OURS = dict.fromkeys(("ingot", "primitives", "dynamic", "tuned"), "ours")
+OURS = dict.fromkeys(("ingot", "primitives", "dynamic", "tuned", "baseline"), "ours")
 MODULES = OURS | PEERS
 CPU_ONLY, GPU_ONLY = {"ort", "tuned"}, {"autotuned"}
 

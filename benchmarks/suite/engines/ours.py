@@ -1,4 +1,4 @@
-"""Ingot: with its composites, with primitives alone, with every size dynamic, and tuned."""
+"""Ingot: with composites, with primitives alone, with dynamic sizes, tuned, or another build."""
 
 import functools
 import math
