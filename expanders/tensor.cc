@@ -123,15 +123,13 @@ void Scope::requireAtMost(const Expr& size, const Expr& limit, const std::string
 
 Tensor Scope::size(const Expr& size, Type element) {
   if (std::optional<int64_t> constant = size.asConstant()) return fill(*constant, element);
-  if (gk::isInteger(element)) {
+  if (gk::isInteger(element) && !element.isSignlessInteger(64)) {
     std::string complaint = llvm::formatv("{0} cannot hold {1}", gk::dtypeName(element), size);
     auto asSize = [](Number x) {
       return std::visit([](auto n) { return static_cast<int64_t>(n); }, x);
     };
-    bool isNarrow = gk::bytesOf(element) < 8;
-    if (isNarrow) requireAtMost(size, asSize(highestOf(element)), complaint);
-    if (isNarrow || element.isUnsignedInteger())
-      requireAtMost(asSize(lowestOf(element)), size, complaint);
+    if (gk::bytesOf(element) < 8) requireAtMost(size, asSize(highestOf(element)), complaint);
+    requireAtMost(asSize(lowestOf(element)), size, complaint);
   }
   auto value = gk::SizesAttr::get(builder_.getContext(), ArrayRef<Expr>(size));
   return cast(create<gk::ExtentOp>({}, builder_.getI64Type(), value), element);

@@ -198,7 +198,7 @@ Status Mpi::addGroup(int colour, int coordinate, int64_t ranks) {
   if (error != 0) return check(error);
   int neighbours = 0;
   mpi().Comm_size(machine, &neighbours);
-  mpi().Comm_free(&machine);
+  if (Status freed = check(mpi().Comm_free(&machine)); !freed.ok()) return freed;
   // Through shared memory the ranks' own cores do the copying, so nothing can overlap with it.
   if (neighbours == ranks && !assumesNetwork()) return {};
   return check(mpi().Comm_split(group.communicator, 0, coordinate, &group.background));

@@ -140,7 +140,7 @@ def test_magnitudes_of_every_exponent():
         exponents = np.repeat(np.arange(info.minexp - info.nmant, info.maxexp - 1), 8)
         a = np.ldexp(random.uniform(-2, 2, exponents.size), exponents).astype(dtype)
         b = np.ldexp(a, random.integers(-30, 1, a.size)) * dtype(0.7)
-        found = jit(lambda a, b: np.hypot(a, b))(a, b)
+        found = jit(np.hypot)(a, b)
         np.testing.assert_array_max_ulp(found, np.hypot(a, b), 2)
 
 

@@ -90,9 +90,8 @@ def take(a: Any, indices: Any, axis: int | None = None, *, mode: str = "raise") 
     return apply("Take", x, as_positions(x, indices), axis=along, mode=mode)
 
 
-def spread_over(x: Traced, indices: Any, axis: int) -> Traced:
-    """The indices, broadcast against every other axis of x."""
-    positions = as_positions(x, indices)
+def spread_over(x: Traced, positions: Traced, axis: int) -> Traced:
+    """The positions, broadcast against every other axis of x."""
     if positions.ndim != x.ndim:
         raise ValueError("the indices and the array must have the same number of axes")
     return lift(
@@ -108,7 +107,7 @@ def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Traced:
         # Only the shape of this is used: that to which the other axes of both broadcast.
         common = list((x.any(along, keepdims=True) | positions.any(along, keepdims=True)).shape)
         x = lift(np.broadcast_to(x, [*common[:along], x.shape[along], *common[along + 1 :]]))
-    return apply("TakeAlongAxis", x, spread_over(x, indices, along), axis=along)
+    return apply("TakeAlongAxis", x, spread_over(x, positions, along), axis=along)
 
 
 def writable(array: Any) -> Traced:
@@ -120,9 +119,8 @@ def writable(array: Any) -> Traced:
 @implements(np.put_along_axis)
 def put_along_axis(arr: Any, indices: Any, values: Any, axis: int | None) -> None:
     x, along = with_axis(writable(arr), axis)
-    written = apply(
-        "PutAlongAxis", x, spread_over(x, indices, along), x.trace.lift(values, x.type), axis=along
-    )
+    positions = spread_over(x, as_positions(x, indices), along)
+    written = apply("PutAlongAxis", x, positions, x.trace.lift(values, x.type), axis=along)
     arr.assign(written.reshape(arr.shape))
 
 
