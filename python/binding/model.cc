@@ -4,6 +4,7 @@
  */
 #include "python/binding/model.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "python/binding/errors.h"
@@ -21,9 +22,10 @@ Model::Model(ingot_model* loaded)
   }
   for (size_t i = 0; const ingot_tensor_spec* spec = ingot_model_output(loaded, i); ++i) {
     specs_.push_back(spec);
-    outputAxes_ += spec->rank;
+    outputExtents_.insert(outputExtents_.end(), spec->shape, spec->shape + spec->rank);
     if (spec->updates >= 0) isUpdated_[spec->updates] = true;
   }
+  hasDynamicOutputs_ = std::ranges::any_of(outputExtents_, [](int64_t size) { return size < 0; });
 }
 
 Argument::Role Model::roleOf(size_t tensor) const {
@@ -135,26 +137,31 @@ nb::list Model::run(Objects inputs, Objects outputs, std::optional<uintptr_t> st
     tensors[i] = argument.tensor();
   }
 
-  std::pmr::vector<int64_t> extents(outputAxes_, &memory);
+  std::pmr::vector<int64_t> extents(outputExtents_.begin(), outputExtents_.end(), &memory);
   std::pmr::vector<int64_t*> shapes(outputCount, &memory);
   for (size_t i = 0, axis = 0; i < outputCount; axis += specs_[inputCount_ + i++]->rank)
     shapes[i] = extents.data() + axis;
-  ingot_status known =
-      ingot_model_output_shapes(handle(), tensors.data(), inputCount_, shapes.data());
-  if (known != INGOT_OK && outputs.empty() && !staysOnDevice)
-    return runProviding(inputs, tensors.data());
-  check(known);
-  nb::list results;
+  if (hasDynamicOutputs_) {
+    ingot_status known =
+        ingot_model_output_shapes(handle(), tensors.data(), inputCount_, shapes.data());
+    if (known != INGOT_OK && outputs.empty() && !staysOnDevice)
+      return runProviding(inputs, tensors.data());
+    check(known);
+  }
+  auto results = nb::steal<nb::list>(PyList_New(static_cast<Py_ssize_t>(outputCount)));
+  if (!results.is_valid()) throw nb::python_error();
   for (size_t i = 0; i < outputCount; ++i) {
     const ingot_tensor_spec& spec = *specs_[inputCount_ + i];
+    nb::object result;
     if (spec.updates >= 0) {
-      results.append(nb::handle(inputs[spec.updates]));
+      result = nb::borrow(inputs[spec.updates]);
     } else if (i < outputs.size() && outputs[i] != Py_None) {
-      results.append(nb::handle(outputs[i]));
+      result = nb::borrow(outputs[i]);
     } else {
       ingot_tensor& tensor = tensors[inputCount_ + i] = {nullptr, spec.dtype, spec.rank, shapes[i]};
-      results.append(allocate(tensor, staysOnDevice ? &stream : nullptr));
+      result = allocate(tensor, staysOnDevice ? &stream : nullptr);
     }
+    PyList_SET_ITEM(results.ptr(), i, result.release().ptr());
   }
 
   const ingot_tensor* in = tensors.data();

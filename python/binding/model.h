@@ -36,8 +36,9 @@ class Model {
   size_t inputCount_;
   std::vector<const ingot_tensor_spec*> specs_;  //!< The inputs, and then the outputs.
   std::vector<bool> isUpdated_;
-  nanobind::dict positions_;  //!< Of the inputs, by name.
-  size_t outputAxes_ = 0;
+  nanobind::dict positions_;            //!< Of the inputs, by name.
+  std::vector<int64_t> outputExtents_;  //!< Of all outputs in turn; negative where dynamic.
+  bool hasDynamicOutputs_;
   bool isForGpu_;
 };
 
