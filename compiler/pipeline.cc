@@ -96,6 +96,14 @@ struct Compilation {
         failed(run(passes::createMultiplyBytesPass(), passes::createSimplifyPass()))) {
       return failure();
     }
+    auto hasVector = [](gk::MatMulOp product) {
+      return llvm::is_contained(product.getType().getShape().drop_front(), 1);
+    };
+    if (!target.isGpu() && options.fusion != Fusion::kNone &&
+        llvm::any_of(graph->getOps<gk::MatMulOp>(), hasVector) &&
+        failed(run(passes::createSumVectorProductsPass(), passes::createSimplifyPass()))) {
+      return failure();
+    }
     if (target.isGpu() && has<gk::RoutineOp>(*graph)) {
       graph->walk(expanders::expandSparseProduct);
       graph->walk(expanders::expandOrdering);

@@ -21,6 +21,16 @@ def MultiplyBytesPass : Pass<"gk-multiply-bytes", "mlir::func::FuncOp"> {
   let dependentDialects = ["ingot::gk::GKDialect"];
 }
 
+def SumVectorProductsPass : Pass<"gk-sum-vector-products", "mlir::func::FuncOp"> {
+  let summary = "Makes each product of a vector and an unpacked matrix a sum of elementwise products";
+  let description = [{
+    Such a product uses each element of the matrix once, so it is bound by memory. A reduction reads
+    the matrix in order, where a register tile would read narrow panels or transpose them first. It
+    is for a CPU, and leaves the scores of attention alone.
+  }];
+  let dependentDialects = ["ingot::gk::GKDialect"];
+}
+
 def LowerPrecisionPass : Pass<"gk-lower-precision", "mlir::func::FuncOp"> {
   let summary = "Rounds both factors of each float32 product with a weight to 16 bits";
   let description = [{

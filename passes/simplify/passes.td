@@ -8,8 +8,9 @@ def SimplifyPass : Pass<"gk-simplify", "mlir::func::FuncOp"> {
   let summary = "Removes work from a graph and keeps every value";
   let description = [{
     Folds constants, shares common subexpressions, drops dead code, merges views, and moves
-    broadcasts and transposes below elementwise ops. NaN, infinities and signed zeros survive, so
-    `x * 1` and `x - 0` go, but `x * 0` and `x + 0` stay.
+    broadcasts and transposes below elementwise ops. A transpose also goes below a reduction, which
+    then reads memory in order. NaN, infinities and signed zeros survive, so `x * 1` and `x - 0` go,
+    but `x * 0` and `x + 0` stay.
 
     ```mlir
     %0 = gk.broadcast %x : tensor<1x8xf32> -> tensor<64x8xf32>

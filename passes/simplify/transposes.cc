@@ -1,9 +1,10 @@
 /*!
  * \file transposes.cc
- * \brief Moves transposes below elementwise ops where they then meet other transposes.
+ * \brief Moves transposes below elementwise ops and reductions, where they cancel or shrink.
  *
  * An op is turned if everything above it comes from transposes with one permutation, and
- * everything below it ends in transposes. The moved transposes then all merge or cancel.
+ * everything below it ends in transposes or reductions. The moved transposes then merge, or are
+ * left with only the results of the reductions to move.
  */
 #include "passes/simplify/rules.h"
 
@@ -36,17 +37,35 @@ DenseI64ArrayAttr sharedPermutation(Operation* op, const Permutations& movable) 
   return shared;
 }
 
+/*! \brief Whether the neighbours in a row of a transposed tensor lay apart before. */
+bool breaksRows(Value transposed, ArrayRef<int64_t> permutation) {
+  SmallVector<int64_t> sources;
+  for (auto [extent, source] : llvm::zip(gk::shapeOf(transposed), permutation)) {
+    if (extent != 1) sources.push_back(source);
+  }
+  return !sources.empty() && sources.back() != *llvm::max_element(sources);
+}
+
 Permutations findMovable(Block& block) {
   Permutations movable;
   for (Operation& op : block) {
-    if (!asComputation(&op)) continue;
-    if (DenseI64ArrayAttr permutation = sharedPermutation(&op, movable)) movable[&op] = permutation;
+    bool reduces = isa<gk::ReduceOp>(op);
+    if (!reduces && !asComputation(&op)) continue;
+    DenseI64ArrayAttr permutation = sharedPermutation(&op, movable);
+    if (permutation && (!reduces || breaksRows(op.getOperand(0), permutation)))
+      movable[&op] = permutation;
   }
   auto absorbs = [&](Operation* user) {
     return isa<gk::TransposeOp>(user) || movable.contains(user);
   };
   for (Operation& op : llvm::reverse(block)) {
-    if (movable.contains(&op) && !llvm::all_of(op.getUsers(), absorbs)) movable.erase(&op);
+    if (movable.contains(&op) && !isa<gk::ReduceOp>(op) && !llvm::all_of(op.getUsers(), absorbs))
+      movable.erase(&op);
+  }
+  // A reduction stays beside the other readers of its operand, with which it may share a kernel.
+  for (gk::ReduceOp reduce : block.getOps<gk::ReduceOp>()) {
+    if (movable.contains(reduce) && !llvm::all_of(reduce.getInput().getUsers(), absorbs))
+      movable.erase(reduce);
   }
   return movable;
 }
@@ -66,6 +85,17 @@ Value untransposed(Value value, ArrayRef<int64_t> permutation, Rewriter& rewrite
   return rewriter.broadcast(rewriter.transpose(broadcast.getInput(), inverse), shape);
 }
 
+/*! \brief The reduction of `input`, whose transpose by `permutation` is the op's own. */
+Value reduceUntransposed(gk::ReduceOp op, Value input, ArrayRef<int64_t> permutation,
+                         Rewriter& rewriter) {
+  auto axes = llvm::map_to_vector(op.getAxes(), [&](int64_t axis) { return permutation[axis]; });
+  llvm::sort(axes);
+  gk::Shape shape = gk::shapeOf(input);
+  for (int64_t axis : axes) shape[axis] = 1;
+  return rewriter.create<gk::ReduceOp>(gk::tensorType(shape, gk::elementOf(op)), op.getCombiner(),
+                                       input, axes);
+}
+
 }  // namespace
 
 bool sinkTransposes(Block& block) {
@@ -80,8 +110,10 @@ bool sinkTransposes(Block& block) {
     auto operands = llvm::map_to_vector(op.getOperands(), [&](Value operand) {
       return untransposed(operand, permutation, rewriter);
     });
-    Value computed = rewriter.compute(asComputation(&op).getScalarOp(), operands,
-                                      gk::elementOf(op.getResult(0)));
+    auto reduce = dyn_cast<gk::ReduceOp>(op);
+    Value computed = reduce ? reduceUntransposed(reduce, operands[0], permutation, rewriter)
+                            : rewriter.compute(asComputation(&op).getScalarOp(), operands,
+                                               gk::elementOf(op.getResult(0)));
     replace(&op, rewriter.transpose(computed, permutation));
     moved = true;
   }

@@ -34,6 +34,33 @@ def test_einsum():
     refuses(lambda x: ops.Einsum(x, equation="i"), normal(2, 2), saying="needs rank 1")
 
 
+def test_vector_times_matrix():
+    products = [
+        lambda m, rows, columns: m @ columns[:, :, None],
+        lambda m, rows, columns: m.mT @ rows[:, :, None],
+        lambda m, rows, columns: rows[:, None] @ m,
+        lambda m, rows, columns: columns[:, None] @ m.mT,
+        lambda m, rows, columns: columns[0] @ m[0].T,
+        lambda m, rows, columns: columns[0] @ columns[0],
+    ]
+    for dtype, tolerance in (np.float32, 1e-5), (np.float16, 2e-3):
+        calls = [
+            tuple(normal(*shape, dtype=dtype) for shape in [(b, m, n), (b, m), (b, n)])
+            for b, m, n in [(2, 257, 300), (1, 1, 1), (3, 0, 5), (1, 40, 0)]
+        ]
+        agrees(lambda *xs: [product(*xs) for product in products], *calls, tolerance=tolerance)
+
+
+def test_reductions_of_transposed_tensors():
+    for order in itertools.permutations(range(3)):
+
+        def reductions(x, order=order):
+            turned = x.transpose(order)
+            return turned.max(0), (turned * turned).sum(1), turned.min((0, 2)), turned.mean()
+
+        agrees(reductions, normal(5, 18, 33), normal(2, 1, 7), tolerance=1e-5)
+
+
 def test_tensordot():
     a, b = normal(2, 3, 4), normal(4, 3, 5)
     agrees(ops.Tensordot, (a, b), reference=lambda a, b: np.tensordot(a, b, 1), tolerance=1e-5)

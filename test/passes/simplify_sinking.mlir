@@ -106,3 +106,35 @@ func.func @also_needed_as_it_is(%x: tensor<2x3xf32>) -> (tensor<3x2xf32>, tensor
   %3 = gk.transpose %2 [1, 0] : tensor<3x2xf32> -> tensor<2x3xf32>
   return %1, %3 : tensor<3x2xf32>, tensor<2x3xf32>
 }
+
+// CHECK-LABEL: @reduces_in_the_order_of_memory(
+// CHECK-NEXT: gk.exp %arg0
+// CHECK-NEXT: gk.reduce sum {{.*}} over [1] : tensor<2x3x4xf32> -> tensor<2x1x4xf32>
+// CHECK-NEXT: gk.transpose {{.*}} [2, 0, 1]
+// CHECK-NEXT: return
+func.func @reduces_in_the_order_of_memory(%x: tensor<2x3x4xf32>) -> tensor<4x2x1xf32> {
+  %0 = gk.transpose %x [2, 0, 1] : tensor<2x3x4xf32> -> tensor<4x2x3xf32>
+  %1 = gk.exp %0 : tensor<4x2x3xf32>
+  %2 = gk.reduce sum %1 over [2] : tensor<4x2x3xf32> -> tensor<4x2x1xf32>
+  return %2 : tensor<4x2x1xf32>
+}
+
+// CHECK-LABEL: @rows_stay_whole(
+// CHECK-NEXT: gk.transpose
+// CHECK-NEXT: gk.reduce
+func.func @rows_stay_whole(%x: tensor<2x3x4xf32>) -> tensor<3x2x1xf32> {
+  %0 = gk.transpose %x [1, 0, 2] : tensor<2x3x4xf32> -> tensor<3x2x4xf32>
+  %1 = gk.reduce max %0 over [2] : tensor<3x2x4xf32> -> tensor<3x2x1xf32>
+  return %1 : tensor<3x2x1xf32>
+}
+
+// CHECK-LABEL: @reduces_beside_another_reader(
+// CHECK-NEXT: %[[TURNED:.*]] = gk.transpose
+// CHECK-NEXT: gk.reduce max %[[TURNED]]
+func.func @reduces_beside_another_reader(%x: tensor<2x3xf32>) -> tensor<3x2xf32> {
+  %0 = gk.transpose %x [1, 0] : tensor<2x3xf32> -> tensor<3x2xf32>
+  %1 = gk.reduce max %0 over [1] : tensor<3x2xf32> -> tensor<3x1xf32>
+  %2 = gk.broadcast %1 : tensor<3x1xf32> -> tensor<3x2xf32>
+  %3 = gk.sub %0, %2 : tensor<3x2xf32>
+  return %3 : tensor<3x2xf32>
+}
