@@ -98,4 +98,12 @@ Expr WindowOp::sourceOffset(const Expr& offset) {
   return strided(offset, shapeOf(getResult()), strides);
 }
 
+bool breaksRows(Value transposed, ArrayRef<int64_t> permutation) {
+  SmallVector<int64_t> sources;
+  for (auto [extent, source] : llvm::zip(shapeOf(transposed), permutation)) {
+    if (extent != 1) sources.push_back(source);
+  }
+  return !sources.empty() && sources.back() != *llvm::max_element(sources);
+}
+
 }  // namespace ingot::gk

@@ -19,4 +19,7 @@ Expr linearize(llvm::ArrayRef<Expr> coordinates, llvm::ArrayRef<Expr> shape);
 /*! \brief `shape` as three axes: all before [first, last), that range, and all after it. */
 Shape collapseAround(llvm::ArrayRef<Expr> shape, size_t first, size_t last);
 
+/*! \brief Whether the neighbours in a row of a transposed tensor lay apart before. */
+bool breaksRows(mlir::Value transposed, llvm::ArrayRef<int64_t> permutation);
+
 }  // namespace ingot::gk

@@ -4,6 +4,7 @@
  */
 #include "passes/fusion/copies.h"
 
+#include "dialects/index_map.h"
 #include "dialects/routines.h"
 #include "passes/fusion/groups.h"
 
@@ -49,6 +50,23 @@ void narrowConcat(ConcatOp op) {
 }
 
 }  // namespace
+
+void copyReducedTransposes(func::FuncOp graph) {
+  DenseSet<Value> reduced;
+  for (Operation& op : llvm::reverse(graph.front())) {
+    if (isa<ReduceOp>(op) ||
+        (isa<ElementwiseOp, ReshapeOp>(op) && reduced.contains(op.getResult(0)))) {
+      reduced.insert_range(op.getOperands());
+    }
+  }
+  for (TransposeOp transpose : graph.getOps<TransposeOp>()) {
+    if (!reduced.contains(transpose) || !breaksRows(transpose, transpose.getPermutation()))
+      continue;
+    OpBuilder builder(transpose->getNextNode());
+    auto copy = CopyOp::create(builder, transpose.getLoc(), transpose);
+    transpose.getResult().replaceAllUsesExcept(copy, copy);
+  }
+}
 
 LogicalResult insertCopies(func::FuncOp graph) {
   cutViewChains(graph);

@@ -14,4 +14,10 @@ namespace ingot::passes {
  */
 mlir::LogicalResult insertCopies(mlir::func::FuncOp graph);
 
+/*!
+ * \brief Copies each transpose that a reduction would read element by element. Fusion then weighs
+ * that against turning it in tiles, in a kernel of its own.
+ */
+void copyReducedTransposes(mlir::func::FuncOp graph);
+
 }  // namespace ingot::passes

@@ -39,6 +39,7 @@ struct FusePass : impl::FusePassBase<FusePass> {
         return signalPassFailure();
       }
     }
+    if (merge && !target.isGpu()) copyReducedTransposes(graph);
     if (failed(insertCopies(graph))) return signalPassFailure();
     Groups groups(graph, merge);
     Pricer pricer(graph, groups, target);

@@ -85,6 +85,7 @@ std::optional<Groups::Id> Groups::obviousGroup(Operation* op) const {
   if (!isa<ElementwiseOp>(op) || own.users.empty() || llvm::any_of(op->getUsers(), isFree)) {
     return std::nullopt;
   }
+  if (isa<CopyOp>(op) && op->getOperand(0).getDefiningOp<TransposeOp>()) return std::nullopt;
   Id id = info(own.users.front()).group;
   bool alone = llvm::all_of(own.users, [&](Operation* user) { return info(user).group == id; });
   if (!alone || stage(id) != stage(own.position) ||

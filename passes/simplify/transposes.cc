@@ -6,6 +6,7 @@
  * everything below it ends in transposes or reductions. The moved transposes then merge, or are
  * left with only the results of the reductions to move.
  */
+#include "dialects/index_map.h"
 #include "passes/simplify/rules.h"
 
 namespace ingot::passes::simplify {
@@ -37,22 +38,13 @@ DenseI64ArrayAttr sharedPermutation(Operation* op, const Permutations& movable) 
   return shared;
 }
 
-/*! \brief Whether the neighbours in a row of a transposed tensor lay apart before. */
-bool breaksRows(Value transposed, ArrayRef<int64_t> permutation) {
-  SmallVector<int64_t> sources;
-  for (auto [extent, source] : llvm::zip(gk::shapeOf(transposed), permutation)) {
-    if (extent != 1) sources.push_back(source);
-  }
-  return !sources.empty() && sources.back() != *llvm::max_element(sources);
-}
-
 Permutations findMovable(Block& block) {
   Permutations movable;
   for (Operation& op : block) {
     bool reduces = isa<gk::ReduceOp>(op);
     if (!reduces && !asComputation(&op)) continue;
     DenseI64ArrayAttr permutation = sharedPermutation(&op, movable);
-    if (permutation && (!reduces || breaksRows(op.getOperand(0), permutation)))
+    if (permutation && (!reduces || gk::breaksRows(op.getOperand(0), permutation)))
       movable[&op] = permutation;
   }
   auto absorbs = [&](Operation* user) {

@@ -96,8 +96,8 @@ def test_a_shared_broadcast_does_not_spread_its_op():
 
 
 def test_a_view_of_the_source_is_an_op():
-    x, t, y = tensor("x", [8, 4]), tensor("t", [4, 8]), tensor("y", [4])
-    ops = [op("Transpose", [x], t, perm=[1, 0]), op("ReduceSum", [t], y, axis=[1])]
+    x, t, y = tensor("x", [8, 4, 16]), tensor("t", [4, 8, 16]), tensor("y", [4, 8])
+    ops = [op("Transpose", [x], t, perm=[1, 0, 2]), op("ReduceSum", [t], y, axis=[2])]
     [kernel] = report(save_graph("turn.json", graph([x], ops, [y])))["kernels"]
     assert kernel["ops"] == ["Transpose(t)", "ReduceSum(y)"]
     assert kernel["members"][0]["edges"] == [[0, 1]]

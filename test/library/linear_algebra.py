@@ -59,6 +59,7 @@ def test_reductions_of_transposed_tensors():
             return turned.max(0), (turned * turned).sum(1), turned.min((0, 2)), turned.mean()
 
         agrees(reductions, normal(5, 18, 33), normal(2, 1, 7), tolerance=1e-5)
+    agrees(lambda x: x.T - x.T.max(1, keepdims=True), normal(700, 1100), normal(3, 50))
 
 
 def test_tensordot():
