@@ -49,10 +49,6 @@ void Pack::weigh() {
 }
 
 std::optional<StringRef> Pack::objectionOnGpu(const Pack& other) const {
-  auto isCall = [](const Pack& pack) {
-    return gk::KernelOp(pack.members_.front().kernel).getRoutine().has_value();
-  };
-  if (isCall(*this) || isCall(other)) return "a vendor library makes a launch of its own";
   if (words_ + other.words_ >= gk::kMaxLaunchWords) return "one launch takes no more parameters";
   // Every block of a launch is given the registers and the shared memory of its greediest member.
   double resident = std::min(demand_.residentTasks, other.demand_.residentTasks);
@@ -69,8 +65,12 @@ std::optional<StringRef> Pack::objectionOnGpu(const Pack& other) const {
 // cost is the cache: on its own, a kernel is followed by the one that reads its result. Refusing
 // then also keeps the large temporaries of many branches from being alive at once.
 std::optional<StringRef> Pack::absorb(Pack& other) {
-  if (gk::isOpaque(members_.front().kernel) || gk::isOpaque(other.members_.front().kernel))
-    return "a step of the runtime's is a launch of its own";
+  for (gk::KernelOp kernel : {members_.front().kernel, other.members_.front().kernel}) {
+    if (!kernel.getRoutine()) continue;
+    return target_->isGpu() && !gk::isOpaque(kernel)
+               ? "a vendor library makes a launch of its own"
+               : "a step of the runtime's is a launch of its own";
+  }
   weigh();
   other.weigh();
   if (std::optional<StringRef> objection = target_->isGpu() ? objectionOnGpu(other) : std::nullopt)

@@ -72,18 +72,18 @@ def test_look_alikes():
     assert_close(y, shares(**x) @ x["v"])
 
 
-def decoder():
+def decoder(**options):
     """Causal, with two heads of keys and values for four of queries."""
     new, old = ("b", 2, "m", WIDTH), ("b", 2, "past", WIDTH)
     shapes = {"q": SHAPES["q"], "k": new, "v": new, "pk": old, "pv": old}
     body = 'y, ak, av = Attention<is_causal=1>(q, k, v, "", pk, pv)'
     inputs = dict.fromkeys(shapes, normal(1))
-    return compiled(model_of(body, inputs, ["y", "ak", "av"], opset=23, shapes=shapes))
+    return compiled(model_of(body, inputs, ["y", "ak", "av"], opset=23, shapes=shapes), **options)
 
 
 def test_cache_grows():
-    model, length = decoder(), 40
-    for batch in 1, 3:
+    general, length = decoder(), 40
+    for batch, model in (1, general), (3, general), (1, decoder(dims={"b": 1})):
         q, (k, v) = normal(batch, HEADS, length, WIDTH), normal(2, batch, 2, length, WIDTH)
         expected = shares(q, k.repeat(2, 1), np.tri(length, dtype=bool)) @ v.repeat(2, 1)
         # With equal room the caches grow in place; otherwise they are not one buffer.
