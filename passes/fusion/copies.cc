@@ -5,6 +5,7 @@
 #include "passes/fusion/copies.h"
 
 #include "dialects/index_map.h"
+#include "dialects/kernel/launch.h"
 #include "dialects/routines.h"
 #include "passes/fusion/groups.h"
 
@@ -49,6 +50,21 @@ void narrowConcat(ConcatOp op) {
   }
 }
 
+/*! \brief The values with more elements than any that they are made from, and the most of those. */
+DenseMap<Value, double> findSpread(Block& block) {
+  auto sizeOf = [](Value value) { return assumedValue(elementCount(value)); };
+  DenseMap<Value, double> spread;
+  for (Operation& op : block) {
+    // The results of these are in memory, however large.
+    if (op.getNumResults() != 1 || isa<KernelOp, MatMulOp, AttendOp>(op)) continue;
+    double largest = 0;
+    for (Value operand : op.getOperands())
+      largest = std::max(largest, spread.lookup_or(operand, sizeOf(operand)));
+    if (largest < sizeOf(op.getResult(0))) spread[op.getResult(0)] = largest;
+  }
+  return spread;
+}
+
 }  // namespace
 
 void copyReducedTransposes(func::FuncOp graph) {
@@ -59,9 +75,13 @@ void copyReducedTransposes(func::FuncOp graph) {
       reduced.insert_range(op.getOperands());
     }
   }
-  for (TransposeOp transpose : graph.getOps<TransposeOp>()) {
-    if (!reduced.contains(transpose) || !breaksRows(transpose, transpose.getPermutation()))
-      continue;
+  auto transposes = llvm::filter_to_vector(graph.getOps<TransposeOp>(), [&](TransposeOp op) {
+    return reduced.contains(op) && breaksRows(op, op.getPermutation());
+  });
+  if (transposes.empty()) return;
+  DenseMap<Value, double> spread = findSpread(graph.front());
+  for (TransposeOp transpose : transposes) {
+    if (spread.contains(transpose)) continue;
     OpBuilder builder(transpose->getNextNode());
     auto copy = CopyOp::create(builder, transpose.getLoc(), transpose);
     transpose.getResult().replaceAllUsesExcept(copy, copy);

@@ -16,7 +16,8 @@ mlir::LogicalResult insertCopies(mlir::func::FuncOp graph);
 
 /*!
  * \brief Copies each transpose that a reduction would read element by element. Fusion then weighs
- * that against turning it in tiles, in a kernel of its own.
+ * that against turning it in tiles, in a kernel of its own. One that a broadcast has made larger
+ * than its sources is left, since its copy could take any amount of memory.
  */
 void copyReducedTransposes(mlir::func::FuncOp graph);
 
