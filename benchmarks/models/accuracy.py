@@ -26,11 +26,38 @@ def worst_error(model: ingot.Model, record: Path) -> float:
     return float(np.max(errors))
 
 
+def sizes_in(record: Path, model: ingot.Model) -> dict[str, int]:
+    with np.load(record) as tensors:
+        return {
+            name: size
+            for spec in model.inputs
+            for name, size in zip(spec.shape, tensors[spec.name].shape, strict=True)
+            if isinstance(name, str)
+        }
+
+
+def errors_of(path: Path, options: argparse.Namespace) -> dict[str, float]:
+    def build(dims: dict[str, int]) -> ingot.Model:
+        with tempfile.NamedTemporaryFile(suffix=".ingot") as artifact:
+            model = ingot.compile(path, target=options.target, cpu=options.cpu, dims=dims)
+            model.save(artifact.name)
+            return ingot.load(artifact.name)
+
+    general = build({})
+    errors = {}
+    for record in sorted(path.parent.glob("*.npz")):
+        errors[record.stem] = worst_error(general, record)
+        if options.fixed:
+            errors[f"fixed {record.stem}"] = worst_error(build(sizes_in(record, general)), record)
+    return errors
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--target", choices=["cpu", "cuda", "cuda-sim"], default="cpu")
     parser.add_argument("--cpu")
+    parser.add_argument("--fixed", action="store_true", help="also compile for each shape alone")
     parser.add_argument("--only", default="*/*", help="a pattern such as bert/*")
     options = parser.parse_args()
     paths = sorted(options.folder.glob(f"{options.only}.onnx"))
@@ -38,10 +65,7 @@ def main() -> None:
     for path in paths:
         name = f"{path.parent.name}/{path.stem}"
         try:
-            with tempfile.NamedTemporaryFile(suffix=".ingot") as artifact:
-                ingot.compile(path, target=options.target, cpu=options.cpu).save(artifact.name)
-                model = ingot.load(artifact.name)
-            errors = {x.stem: worst_error(model, x) for x in sorted(path.parent.glob("*.npz"))}
+            errors = errors_of(path, options)
         except (ValueError, IndexError) as error:
             print(f"{name:20} FAILED  {error}", flush=True)
             failures += 1
