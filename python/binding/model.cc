@@ -73,19 +73,28 @@ nb::object Model::allocate(ingot_tensor& tensor, const Stream* stream) const {
   return array;
 }
 
-nb::list Model::runProviding(Objects inputs, const ingot_tensor* tensors) const {
+nb::list Model::runProviding(Objects inputs, Objects outputs, const ingot_tensor* tensors) const {
   struct Call {
     const Model& model;
+    const ingot_tensor* given;
     nb::list results;
     std::exception_ptr thrown;
-  } call{*this};
-  for (const ingot_tensor_spec* spec : std::span(specs_).subspan(inputCount_))
-    call.results.append(spec->updates >= 0 ? nb::handle(inputs[spec->updates]) : nb::none());
+  } call{*this, tensors + inputCount_};
+  for (size_t i = 0; i < specs_.size() - inputCount_; ++i) {
+    int32_t updates = specs_[inputCount_ + i]->updates;
+    call.results.append(nb::handle(updates >= 0         ? inputs[updates]
+                                   : i < outputs.size() ? outputs[i]
+                                                        : Py_None));
+  }
   auto provide = [](void* context, size_t position, ingot_tensor* output) {
     nb::gil_scoped_acquire lock;
     Call& own = *static_cast<Call*>(context);
     try {
-      own.results[position] = own.model.allocate(*output, nullptr);
+      if (own.results[position].is_none()) {
+        own.results[position] = own.model.allocate(*output, nullptr);
+      } else {
+        *output = own.given[position];
+      }
     } catch (...) {
       own.thrown = std::current_exception();
     }
@@ -144,8 +153,7 @@ nb::list Model::run(Objects inputs, Objects outputs, std::optional<uintptr_t> st
   if (hasDynamicOutputs_) {
     ingot_status known =
         ingot_model_output_shapes(handle(), tensors.data(), inputCount_, shapes.data());
-    if (known != INGOT_OK && outputs.empty() && !staysOnDevice)
-      return runProviding(inputs, tensors.data());
+    if (known != INGOT_OK && !staysOnDevice) return runProviding(inputs, outputs, tensors.data());
     check(known);
   }
   auto results = nb::steal<nb::list>(PyList_New(static_cast<Py_ssize_t>(outputCount)));

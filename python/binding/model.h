@@ -27,8 +27,8 @@ class Model {
 
  private:
   Argument::Role roleOf(size_t tensor) const;
-  /*! \brief A call whose outputs are allocated as it finds their shapes. */
-  nanobind::list runProviding(Objects inputs, const ingot_tensor* tensors) const;
+  /*! \brief A call that allocates the outputs that are not given as it finds their shapes. */
+  nanobind::list runProviding(Objects inputs, Objects outputs, const ingot_tensor* tensors) const;
   nanobind::object allocate(ingot_tensor& tensor, const Stream* stream) const;
 
   std::shared_ptr<ingot_model> model_;

@@ -2,6 +2,8 @@
  * \file calls.cc
  * \brief The calls of the C API, on the host and on a stream.
  */
+#include <algorithm>
+
 #include "runtime/api/errors.h"
 #include "runtime/api/loaded_model.h"
 #include "runtime/gpu/program.h"
@@ -143,13 +145,18 @@ ingot_status ingot_model_run_providing(const ingot_model* model, const ingot_ten
     ingot_status status = in.read(inputs, input_count, model->signature.inputs, "input");
     if (status != INGOT_OK) return status;
     auto provideAll = [&](std::span<TensorView> outputs) -> Status {
+      std::vector<ingot_tensor> provided(outputs.size());
       for (size_t i = 0; i < outputs.size(); ++i) {
         const ingot_tensor_spec& spec = model->signature.outputs[i];
-        ingot_tensor output = {nullptr, spec.dtype, spec.rank, outputs[i].shape.data(), nullptr};
-        if (spec.updates < 0 && provide(context, i, &output) != 0)
+        provided[i] = {nullptr, spec.dtype, spec.rank, outputs[i].shape.data(), nullptr};
+        if (spec.updates < 0 && provide(context, i, &provided[i]) != 0)
           return failure(Cause::kOutOfMemory, "output '", spec.name, "' was given no memory");
-        outputs[i].data = output.data;
       }
+      Arguments out;
+      if (out.read(provided.data(), provided.size(), model->signature.outputs, "output") !=
+          INGOT_OK)
+        return failure(ingot_error_message());
+      std::ranges::copy(out.views, outputs.begin());
       return {};
     };
     return report(model->model.run(in.views, provideAll, model->executor), INGOT_INVALID_ARGUMENT);

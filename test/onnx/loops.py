@@ -72,6 +72,23 @@ def test_measured_sizes_survive_saving():
         ]
 
 
+def test_own_outputs_beside_measured_ones():
+    x = np.float32([0, 2, 0, 3])
+    model = compiled(model_of("y = Neg(x) at = NonZero(x)", {"x": x}, ("y", "at")))
+    wide, own = np.zeros(8, np.float32), np.zeros((1, 2), np.int64)
+    for given in [None, None], [wide[::2]], [None, own], [wide[4:], own]:
+        results = model.run([x], given)
+        assert [z.tolist() for z in results] == [[0, -2, 0, -3], [[1, 3]]]
+        assert all(mine is None or mine is z for mine, z in zip(given, results, strict=False))
+    for given, name in ([wide], "y"), ([None, own[:, :1]], "at"), ([x], "y"):
+        try:
+            model.run([x], given)
+        except ValueError as error:
+            assert f"output '{name}'" in str(error), error
+        else:
+            raise AssertionError("the call was accepted")
+
+
 def test_transposed_convolution_and_resize():
     calls = [{"x": normal(1, 4, *size)} for size in [(3, 5), (6, 2)]]
     shapes = {"x": [1, 4, "h", "w"]}

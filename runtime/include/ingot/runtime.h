@@ -160,7 +160,8 @@ typedef int (*ingot_provide)(void* context, size_t position, ingot_tensor* outpu
  * \brief As `ingot_model_run`, but asks for each output's memory once its shape is known.
  *
  * `provide` runs on the calling thread, for each output that updates no input. The shape that it is
- * shown lasts until this function returns.
+ * shown lasts until this function returns. It may also replace the whole tensor by one of its own,
+ * which is then checked as in `ingot_model_run`.
  */
 ingot_status ingot_model_run_providing(const ingot_model* model, const ingot_tensor* inputs,
                                        size_t input_count, ingot_provide provide, void* context);
