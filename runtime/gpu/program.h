@@ -20,6 +20,7 @@ class Program {
   /*!
    * \brief Queues a call, or one launch of it, on tensors that are on the device. It does not wait.
    *
+   * One launch takes its sizes from the last whole call, which must have had the same tensors.
    * If a kernel of an earlier call on the stream has met a bad index, this reports that instead.
    */
   Status enqueue(std::span<const TensorView> inputs, std::span<const TensorView> outputs,

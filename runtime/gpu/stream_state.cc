@@ -103,8 +103,9 @@ Status StreamState::useTensors(std::span<const TensorView> tensors, size_t first
 
 Status StreamState::enqueue(std::span<const TensorView> inputs, std::span<const TensorView> outputs,
                             std::optional<size_t> launch) {
-  size_t measuring = plan_.measuringLaunches();
-  if (Status bound = frame_.bindSizes(inputs); !bound.ok()) return bound;
+  // To measure again for one launch would overwrite what those before it have left.
+  size_t measuring = launch ? 0 : plan_.measuringLaunches();
+  if (Status bound = launch ? Status() : frame_.bindSizes(inputs); !bound.ok()) return bound;
   Status fits = measuring > 0 ? frame_.checkInputs(inputs) : frame_.checkBuffers(inputs, outputs);
   if (!fits.ok()) return fits;
   resize(frame_);

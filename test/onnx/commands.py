@@ -81,6 +81,16 @@ def test_reports_name_the_nodes():
     check_result(W)
 
 
+def test_bench_keeps_what_earlier_kernels_left():
+    body = """y = Compress<axis=1>(x, keep)
+        z = Loop(two, "", x)<body = step (int64 i, bool go, float[2, 2, 4] s)
+            => (bool on, float[2, 2, 4] t) { on = Identity(go) t = Add(s, x) }>"""
+    inputs = {"x": normal(2, 2, 4), "keep": np.ones(2, bool)}
+    onnx.save(model_of(body, inputs, ["y", "z"], weights={"two": np.int64(2)}), "loop.onnx")
+    for seed in "0", "1":
+        assert "whole call" in ingot("bench", "loop.onnx", "--target", "cuda-sim", "--seed", seed)
+
+
 def test_long_compile_shows_progress_on_a_terminal():
     nodes = [f"p{i} = MatMul(x{i}, w{i}) x{i + 1} = Softmax(p{i})" for i in range(100)]
     weights = {f"w{i}": normal(40 + i, 41 + i) for i in range(100)}
