@@ -17,7 +17,9 @@ heading = @printf '\n== %s ==\n' '$(1)'
 
 .PHONY: build demo test test-gpu test-torch fuzz lint format clean setup setup-tests
 
+# CMake looks again, since `make demo` may have configured before the tests' packages were there.
 build: setup-tests build/build.ninja
+	cmake -S . -B build --log-level=WARNING
 	cmake --build build --parallel $(JOBS)
 
 demo: build/build.ninja
