@@ -273,6 +273,34 @@ def test_gradients_of_convolutions():
         assert not fallbacks(), fallbacks()
 
 
+def test_filter_gradients_that_onednn_gets_wrong_with_channels_last():
+    def gradient(convolve, x, w):
+        return torch.autograd.grad(convolve(x, w).sin().sum(), w)[0]
+
+    def plain(x, w):
+        return F.conv2d(x.sin(), w, stride=2)
+
+    def transposed(x, w):
+        y = F.conv2d(x, torch.ones_like(w) / 6)
+        return F.conv_transpose2d(y, w, stride=2, output_padding=1)
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(4)
+    for convolve, layout in (
+        (transposed, torch.contiguous_format),
+        (plain, torch.contiguous_format),
+        (plain, torch.channels_last),
+    ):
+        start_afresh()
+        ours = compiled(convolve)
+        for _ in range(10):
+            x = torch.randn(8, 6, 10, 10).contiguous(memory_format=layout)
+            w = torch.randn(6, 6, 1, 1, requires_grad=True)
+            assert_close(gradient(ours, x, w), gradient(convolve, x.double(), w.double()).float())
+        assert convolve is transposed or not fallbacks(), fallbacks()
+    torch.set_num_threads(threads)
+
+
 def test_rows_of_attention_that_are_all_masked():
     def attend(q, mask):
         y = F.scaled_dot_product_attention(q, q * 2, q + 1, mask)

@@ -42,9 +42,8 @@ def assert_only_heavy_ops_are_left():
 
 def check_gradients(name, dynamic=False, autocast=False, channels_last=False, **settings):
     ours, theirs = twins(name)
-    if channels_last:
-        for model in ours, theirs:
-            model.to(memory_format=torch.channels_last)
+    if channels_last:  # Not theirs: in that layout, oneDNN gets a shortcut's gradient wrong.
+        ours.to(memory_format=torch.channels_last)
     forward = compiled(ours, dynamic, **settings)
     other = dataclasses.replace(TINY, sequences=5, length=13, images=9, side=36)
     tolerance = 0.1 if autocast else 1e-4

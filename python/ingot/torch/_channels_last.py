@@ -12,6 +12,7 @@ import torch
 from torch.fx import Graph, Node
 
 from ingot.torch._meta import SYMBOLIC, example, hint, is_dense, memory_order, tensors_in
+from ingot.torch._onednn import breaks_with_channels_last
 from ingot.torch._rules import RULES
 
 aten = torch.ops.aten
@@ -78,6 +79,7 @@ class _Rewriter:
         rule, value = RULES.get(node.target), example(node)
         images = list(filter(_is_image, tensors_in(value)))
         can_turn = all(memory_order(x) == [0, 1, 2, 3] for x in tensors_in(value) if x.ndim >= 4)
+        can_turn = can_turn and not breaks_with_channels_last(node)
         if node.target is operator.getitem:
             if turned and images:
                 self.turn(node)

@@ -8,6 +8,7 @@ import torch
 from torch.fx import Node
 
 from ingot.torch._meta import example, hint, require
+from ingot.torch._onednn import breaks_with_channels_last
 from ingot.torch._settings import Settings
 
 aten = torch.ops.aten
@@ -29,7 +30,7 @@ def _multiplies_natively(dtype: torch.dtype) -> bool:
 
 def require_faster(node: Node, settings: Settings) -> None:
     packet = getattr(node.target, "overloadpacket", None)
-    if packet not in HEAVY:
+    if packet not in HEAVY or breaks_with_channels_last(node):
         return
     first = example(node.args[0])
     require(not settings.is_gpu(first.device), "it calls the same libraries on a GPU")
